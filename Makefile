@@ -1,0 +1,51 @@
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -fopenmp -I. -I$(BUILD)
+LIBRARIES = -lcsv -ljansson -lz -lm -ldl
+
+files_under = $(sort $(shell find $(1) -type f -name '$(2)'))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+RUNTIME_FILES := $(call files_under,runtime,*)
+LIBRARY_SOURCES := $(filter-out %/main.c,$(call files_under,compiler runtime,*.c))
+GRAMMAR_SOURCES := $(if $(wildcard grammar/parser.y),$(BUILD)/grammar/parser.c $(BUILD)/grammar/lexer.c)
+GENERATED_SOURCES := $(GRAMMAR_SOURCES) $(BUILD)/embedded_files.c
+LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES)) $(GENERATED_SOURCES:.c=.o)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/bakeprop
+
+$(BUILD)/bakeprop: $(BUILD)/compiler/main.o $(BUILD)/libbakeprop.a
+	$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/libbakeprop.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GRAMMAR_SOURCES)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.o: $(BUILD)/%.c | $(GRAMMAR_SOURCES)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/grammar/parser.c: grammar/parser.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/grammar/lexer.c: grammar/lexer.l
+	@mkdir -p $(@D)
+	flex --header-file=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/embedded_files.c: compiler/embed.sh $(wildcard grammar/prelude.nn) $(RUNTIME_FILES)
+	@mkdir -p $(@D)
+	@sh $^ > $@
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include $(shell find $(BUILD) -path $(BUILD)/sanitized -prune -o -name '*.d' -print 2>/dev/null)
