@@ -1,0 +1,62 @@
+// A checked network: what the front end hands on. Nothing later needs to validate it.
+#ifndef COMPILER_FRONT_NETWORK_H
+#define COMPILER_FRONT_NETWORK_H
+
+#include "compiler/expr/expr.h"
+#include "runtime/blueprint.h"
+
+typedef enum {
+    LAYER_DENSE,
+    LAYER_DROPOUT,
+    LAYER_CONV,
+    LAYER_MAX_POOL,
+    LAYER_AVG_POOL,
+    LAYER_BATCH_NORM,
+    LAYER_LAYER_NORM,
+    LAYER_ADD,
+} LayerKind;
+
+typedef struct {
+    const char *name;    // "linear" if none is written
+    const Expr *formula; // of argument 0, with every call inlined; NULL for softmax
+} Activation;
+
+enum { NO_PARAMETER = -1 };
+
+typedef struct {
+    LayerKind kind;
+    const char *label; // NULL only if it has no parameters and the user gave none
+    const char *text;  // in a fixed spelling, such as "dense 16 relu"
+    Shape input, output;
+    Activation activation;
+
+    double probability;          // dropout
+    int kernel, stride, padding; // conv and pools; along the width alone if the input is CxL
+    int addend;                  // add: the index of the earlier layer
+
+    int weight, bias, running_mean, running_var; // indices of parameters, or NO_PARAMETER
+} Layer;
+
+typedef enum {
+    LOSS_FORMULA,
+    LOSS_CROSS_ENTROPY,        // the last activation is softmax
+    LOSS_BINARY_CROSS_ENTROPY, // the last activation is sigmoid
+    LOSS_PERCEPTRON,           // the network is one dense step layer
+} LossKind;
+
+typedef struct {
+    LossKind kind;
+    const char *name;
+    const Expr *formula; // of arguments 0 (output) and 1 (target); NULL for the cross-entropies
+} Loss;
+
+typedef struct {
+    Blueprint blueprint;
+    Layer *layers;
+    int layer_count;
+    Loss loss;
+    const char *untrainable; // why it cannot learn, such as a hidden step layer; or NULL
+    ExprPool *pool;          // of its formulas
+} Network;
+
+#endif
