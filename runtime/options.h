@@ -2,6 +2,7 @@
 #ifndef RUNTIME_OPTIONS_H
 #define RUNTIME_OPTIONS_H
 
+#include "runtime/data/dataset.h"
 #include "runtime/support/error.h"
 
 #include <stdint.h>
@@ -58,5 +59,11 @@ typedef struct {
 // Parses the line, answers --help and --version, refuses an output that is also an input, runs
 // the command, checks that standard output was written, and returns the exit status.
 int run_command_line(const Command *commands, int command_count, int argc, char **argv);
+
+// Where a run that writes to -o keeps its state.
+const char *checkpoint_path(Arena *arena, const Options *options);
+
+// How the options ask for this file to be read.
+DataRequest data_request(const Options *options, const char *path, const char *labels);
 
 #endif

@@ -1,0 +1,6 @@
+#ifndef RUNTIME_VERSION_H
+#define RUNTIME_VERSION_H
+
+#define BAKEPROP_VERSION "0.1.0"
+
+#endif
