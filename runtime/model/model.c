@@ -91,7 +91,7 @@ static size_t units_of(const Column *columns, int count) {
     return units;
 }
 
-static bool columns_alike(const Column *a, const Column *b) {
+bool columns_alike(const Column *a, const Column *b) {
     if (strcmp(a->name, b->name) != 0 || a->category_count != b->category_count)
         return false;
     for (int i = 0; i < a->category_count; i++)

@@ -35,6 +35,7 @@ bool model_save(const Model *model, const char *path, Error *error);
 // Checks that the model fits the network, or says what differs. If it does, tensor i is parameter
 // i, and the schema agrees with the signature in every count.
 bool model_match(Model *model, const char *path, const Blueprint *blueprint, Error *error);
+bool columns_alike(const Column *a, const Column *b); // in name and categories
 // The part of that check which concerns the schema.
 bool model_match_schema(const Model *model, const char *path, const Signature *signature,
                         Error *error);

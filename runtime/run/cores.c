@@ -1,0 +1,57 @@
+#include "runtime/run/cores.h"
+
+#include "runtime/support/file.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char *text_of(Arena *arena, const char *folder, const char *name) {
+    Contents contents;
+    const char *path = arena_format(arena, "%s/%s", folder, name);
+    return file_read(arena, path, 1 << 16, &contents, &(Error){0}) ? contents.bytes
+                                                                   : arena_text(arena, "", 0);
+}
+
+// Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each.
+static double quota_of(Arena *arena, const char *group) {
+    char *text = text_of(arena, group, "cpu.max");
+    if (!text[0])
+        text = arena_format(arena, "%s %s", text_of(arena, group, "cpu.cfs_quota_us"),
+                            text_of(arena, group, "cpu.cfs_period_us"));
+    double quota = strtod(text, &text), period = strtod(text, NULL);
+    return quota > 0 && period > 0 ? quota / period : CPU_SETSIZE;
+}
+
+// A quota on any group above the process's own binds it too.
+static double least_quota(Arena *arena, const char *mount, char *group) {
+    double cores = quota_of(arena, mount);
+    for (char *slash; (slash = strrchr(group, '/')); *slash = '\0')
+        cores = fmin(cores, quota_of(arena, arena_format(arena, "%s%s", mount, group)));
+    return cores;
+}
+
+static double quota_in_cores(void) {
+    Arena arena = {0};
+    double cores = CPU_SETSIZE;
+    char *lines = text_of(&arena, "/proc/self", "cgroup");
+    for (char *line; (line = strsep(&lines, "\n"));) { // "0::/path" or "4:cpu,cpuacct:/path"
+        char *group = strchr(line, '/');
+        if (group && strncmp(line, "0::", 3) == 0)
+            cores = fmin(cores, least_quota(&arena, "/sys/fs/cgroup", group));
+        else if (group && (strstr(line, "cpu,") || strstr(line, "cpu:")))
+            cores = fmin(cores, least_quota(&arena, "/sys/fs/cgroup/cpu", group));
+    }
+    arena_free(&arena);
+    return cores;
+}
+
+int usable_cores(int processes) {
+    double cores = fmin((double)sysconf(_SC_NPROCESSORS_ONLN), quota_in_cores()) / processes;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores = fmin(cores, CPU_COUNT(&allowed));
+    return cores < 1 ? 1 : (int)cores;
+}
