@@ -2,6 +2,7 @@
 #include "runtime/commands.h"
 
 #include "runtime/model/placement.h"
+#include "runtime/report/report.h"
 #include "runtime/train/epochs.h"
 #include "runtime/train/progress.h"
 
@@ -64,7 +65,7 @@ static bool save_results(Run *run, const Checkpoint *checkpoint, Error *error) {
     fprintf(stderr, "saved %s\n", run->options->output);
     if (checkpoint->path)
         unlink(checkpoint->path);
-    return true;
+    return !run->options->report || write_report(run, run->options->report, error);
 }
 
 static bool conclude(Run *run, RunEnd end, Checkpoint *checkpoint, Error *error) {
