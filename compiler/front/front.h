@@ -2,11 +2,10 @@
 #ifndef COMPILER_FRONT_FRONT_H
 #define COMPILER_FRONT_FRONT_H
 
+#include "compiler/front/limits.h"
 #include "compiler/front/network.h"
 
 #include <stdio.h>
-
-enum { DESCRIPTION_BYTES_LIMIT = 16 << 20 };
 
 typedef struct {
     const char *path; // for diagnostics; its stem is the network's default name
