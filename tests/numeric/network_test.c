@@ -1,0 +1,137 @@
+// Generated code against the reference, on every instruction set. NETWORK_SEEDS=N draws N random
+// networks, from seed NETWORK_FIRST_SEED on.
+#include "tests/support/reference_trial.h"
+#include "tests/support/sandbox.h"
+
+#include <stdlib.h>
+
+#include <criterion/parameterized.h>
+
+SANDBOXED_SUITE(network);
+
+// clang-format off
+#define DENSE(units, ...) {REF_DENSE, units, .activation = __VA_ARGS__}
+#define CONV(filters, k, s, p, ...) \
+    {REF_CONV, filters, .kernel = (k), .stride = (s), .padding = (p), .activation = __VA_ARGS__}
+#define DROPOUT(p) {REF_DROPOUT, .probability = (p)}
+#define MAX_POOL(k) {REF_MAX_POOL, .size = (k)}
+#define AVG_POOL(k) {REF_AVG_POOL, .size = (k)}
+#define BATCH_NORM(f) {REF_BATCH_NORM, .activation = (f)}
+#define LAYER_NORM(f) {REF_LAYER_NORM, .activation = (f)}
+#define ADD(layer, f) {REF_ADD, layer, .activation = (f)}
+
+// Each costs a compilation for each instruction set, so each packs in all that it can.
+static const RefNetwork networks[] = {
+    {{17, 0, 0},
+     {DENSE(33, "relu"), DROPOUT(0.3), DENSE(15, "tanh"), DENSE(16, "gelu"), DENSE(17, "softmax")},
+     "cross_entropy", REF_ADAM, .batch = 50, .balance = true},
+    {{3, 0, 0},
+     {DENSE(16, "elu"), DENSE(17, "silu"), DENSE(15, "sin"), DENSE(3, "mish"),
+      DENSE(1, "softplus"), DENSE(3, "medley")},
+     "huber(delta = 0.4)", REF_SGD, .batch = 16, .l2 = 0.03},
+    {{33, 0, 0},
+     {DROPOUT(0.2), DENSE(17, "sigmoid"), DENSE(33, "leaky_relu", .no_bias = true), DROPOUT(0.5),
+      DENSE(3, "softmax")},
+     "cross_entropy", REF_MOMENTUM, .batch = 1, .l2 = 0.03},
+    {{1, 0, 0},
+     {DENSE(15, "leaky_relu(slope = 0.2)"), DENSE(15, "linear", .frozen = true), ADD(0, "tanh"),
+      LAYER_NORM("relu"), DENSE(1, "sigmoid")},
+     "binary_cross_entropy", REF_RMSPROP, .batch = 7, .clip = 0.3, .balance = true},
+    {{16, 0, 0},
+     {DENSE(33, NULL, .no_bias = true), BATCH_NORM("relu"), DENSE(3, "tanh"), DENSE(16, NULL)},
+     "mae", REF_ADAMW, .batch = 300, .l2 = 0.03, .autoencoder = true},
+    {{15, 0, 0},
+     {DENSE(16, "tanh", .frozen = true), DENSE(17, "relu"), DROPOUT(0.1), DENSE(15, "softmax")},
+     "mse", REF_NESTEROV, .batch = REF_BATCH_ALL, .l2 = 0.03, .clip = 0.01},
+    {{3, 9, 11},
+     {CONV(5, 3, 1, 1, "relu"), MAX_POOL(2), CONV(5, 3, 1, 1, NULL), BATCH_NORM("tanh"),
+      ADD(1, NULL), CONV(17, 2, 2, 1, "elu"), AVG_POOL(2), DENSE(3, NULL)},
+     "pinball(q = 0.9)", REF_MOMENTUM, .batch = 19},
+    {{2, 0, 33},
+     {CONV(3, 5, 2, 2, "tanh"), LAYER_NORM(NULL), DROPOUT(0.5), MAX_POOL(3),
+      CONV(4, 3, 1, 0, "sigmoid", .no_bias = true)},
+     "binary_cross_entropy", REF_ADAM, .batch = 3, .l2 = 0.03},
+    // The convolution's outputs that see only padding tie, and then the bias may learn only once.
+    {{1, 4, 3}, {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)}, "mse", REF_SGD, .batch = 33},
+    {{17, 0, 0}, {DENSE(3, "step")}, "perceptron", REF_SGD, .batch = 1},
+};
+
+// Large enough for threads and cache blocking.
+static const RefNetwork large_networks[] = {
+    {{530, 0, 0},
+     {DENSE(300, "tanh"), DROPOUT(0.2), DENSE(130, "relu"), DENSE(10, "softmax")},
+     "cross_entropy", REF_ADAM, .batch = 130},
+    {{3, 14, 14},
+     {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"), AVG_POOL(2),
+      DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},
+     "huber", REF_MOMENTUM, .batch = 70, .clip = 0.2},
+};
+
+static const RefNetwork bf16_network = {
+    {33, 0, 0}, {DENSE(47, "tanh"), DROPOUT(0.2), DENSE(17, "silu"), DENSE(5, "softmax")},
+    "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true};
+// clang-format on
+
+static void release_numbers(struct criterion_test_params *parameters) {
+    cr_free(parameters->params);
+}
+
+static struct criterion_test_params numbers_from(int first, int count) {
+    int *numbers = cr_malloc(count * sizeof(int));
+    for (int i = 0; i < count; i++)
+        numbers[i] = first + i;
+    return cr_make_param_array(int, numbers, count, release_numbers);
+}
+
+static int from_environment(const char *name, int otherwise) {
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+ParameterizedTestParameters(network, chosen) {
+    return numbers_from(0, COUNT_OF(networks) * TRIAL_ISAS);
+}
+
+ParameterizedTest(const int *number, network, chosen) {
+    int index = *number / TRIAL_ISAS;
+    run_trial(&(Trial){&networks[index], *number % TRIAL_ISAS, .seed = index});
+}
+
+ParameterizedTestParameters(network, large) {
+    return numbers_from(0, COUNT_OF(large_networks) * TRIAL_ISAS);
+}
+
+ParameterizedTest(const int *number, network, large) {
+    int index = *number / TRIAL_ISAS;
+    run_trial(&(Trial){&large_networks[index], *number % TRIAL_ISAS, index, .large = true});
+}
+
+ParameterizedTestParameters(network, random) {
+    return numbers_from(from_environment("NETWORK_FIRST_SEED", 0),
+                        from_environment("NETWORK_SEEDS", 2 * TRIAL_ISAS));
+}
+
+ParameterizedTest(const int *seed, network, random) {
+    RefRandom random = ref_seed(*seed);
+    RefNetwork network = ref_random_network(&random);
+    run_trial(&(Trial){&network, *seed % TRIAL_ISAS, .seed = *seed});
+}
+
+Test(network, bf16) { run_trial(&(Trial){&bf16_network, .isa = TRIAL_ISAS - 1}); }
+
+static void expect_each_used(const RefFormula *table, const char *descriptions) {
+    for (; table->call; table++)
+        cr_expect(strstr(descriptions, arena_format(&test_arena, " %s\n", table->call)) != NULL,
+                  "no network uses `%s`", table->call);
+}
+
+Test(network, every_formula_is_tried) {
+    const char *all = "";
+    for (int i = 0; i < COUNT_OF(networks) + COUNT_OF(large_networks); i++) {
+        const RefNetwork *network =
+            i < COUNT_OF(networks) ? &networks[i] : &large_networks[i - COUNT_OF(networks)];
+        all = arena_format(&test_arena, "%s%s", all, ref_describe(&test_arena, network));
+    }
+    expect_each_used(ref_activations, all);
+    expect_each_used(ref_losses, all);
+}
