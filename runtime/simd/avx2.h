@@ -1,0 +1,38 @@
+// AVX2 with FMA.
+#include <immintrin.h>
+
+#define LANES 8
+typedef __m256 vec;
+
+INLINE vec vec_splat(float x) { return _mm256_set1_ps(x); }
+INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE vec vec_sqrt(vec x) { return _mm256_sqrt_ps(x); }
+INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(b, a); }
+INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(b, a); }
+
+INLINE float vec_sum(vec x) {
+    __m128 half = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
+    half = _mm_add_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_add_ss(half, _mm_movehdup_ps(half)));
+}
+
+INLINE float vec_largest(vec x) {
+    __m128 half = _mm_max_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
+    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_max_ss(half, _mm_movehdup_ps(half)));
+}
+
+// Loads move floats between the halves, so shuffles need only work within each.
+INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], long first) {
+    vec r[4];
+    UNROLL(4)
+    for (int i = 0; i < 4; i++)
+        r[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(rows[i] + first)),
+                                    _mm_loadu_ps(rows[i + 4] + first), 1);
+    vec low01 = _mm256_unpacklo_ps(r[0], r[1]), high01 = _mm256_unpackhi_ps(r[0], r[1]);
+    vec low23 = _mm256_unpacklo_ps(r[2], r[3]), high23 = _mm256_unpackhi_ps(r[2], r[3]);
+    columns[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+    columns[1] = _mm256_shuffle_ps(low01, low23, 0xee);
+    columns[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+    columns[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+}

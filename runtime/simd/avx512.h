@@ -1,0 +1,54 @@
+// AVX-512. The masked forms stand where GCC's plain ones would draw a warning in C++.
+#include <immintrin.h>
+
+#define LANES 16
+#define EVERY_LANE 0xffff
+typedef __m512 vec;
+
+INLINE vec vec_splat(float x) { return _mm512_set1_ps(x); }
+INLINE vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
+INLINE vec vec_sqrt(vec x) { return _mm512_mask_sqrt_ps(x, EVERY_LANE, x); }
+INLINE vec vec_min(vec a, vec b) { return _mm512_maskz_min_ps(EVERY_LANE, b, a); }
+INLINE vec vec_max(vec a, vec b) { return _mm512_maskz_max_ps(EVERY_LANE, b, a); }
+
+// Each lane's partner at a distance of 8, 4, 2 or 1.
+INLINE vec vec_partners(vec x, int distance) {
+    __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    return _mm512_maskz_permutexvar_ps(EVERY_LANE,
+                                       _mm512_xor_si512(lanes, _mm512_set1_epi32(distance)), x);
+}
+
+INLINE float vec_sum(vec x) {
+    UNROLL(4)
+    for (int distance = 8; distance > 0; distance /= 2)
+        x += vec_partners(x, distance);
+    return x[0];
+}
+
+INLINE float vec_largest(vec x) {
+    UNROLL(4)
+    for (int distance = 8; distance > 0; distance /= 2)
+        x = vec_max(x, vec_partners(x, distance));
+    return x[0];
+}
+
+// Loads move floats between the quarters, so shuffles need only work within each.
+INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], long first) {
+    vec r[4];
+    UNROLL(4)
+    for (int i = 0; i < 4; i++) {
+        r[i] = _mm512_insertf32x4(_mm512_setzero_ps(), _mm_loadu_ps(rows[i] + first), 0);
+        r[i] = _mm512_insertf32x4(r[i], _mm_loadu_ps(rows[i + 4] + first), 1);
+        r[i] = _mm512_insertf32x4(r[i], _mm_loadu_ps(rows[i + 8] + first), 2);
+        r[i] = _mm512_insertf32x4(r[i], _mm_loadu_ps(rows[i + 12] + first), 3);
+    }
+    UNROLL(2)
+    for (int i = 0; i < 2; i++) {
+        vec first_pair = i ? _mm512_maskz_unpackhi_ps(EVERY_LANE, r[0], r[1])
+                           : _mm512_maskz_unpacklo_ps(EVERY_LANE, r[0], r[1]);
+        vec second_pair = i ? _mm512_maskz_unpackhi_ps(EVERY_LANE, r[2], r[3])
+                            : _mm512_maskz_unpacklo_ps(EVERY_LANE, r[2], r[3]);
+        columns[2 * i] = _mm512_shuffle_ps(first_pair, second_pair, 0x44);
+        columns[2 * i + 1] = _mm512_shuffle_ps(first_pair, second_pair, 0xee);
+    }
+}

@@ -1,0 +1,127 @@
+// Elementary functions, written once for every instruction set. The polynomials are minimax fits.
+// Each states its worst error over all floats; a NaN gives a NaN.
+#ifndef RUNTIME_SIMD_FUNCTIONS_H
+#define RUNTIME_SIMD_FUNCTIONS_H
+
+#include "runtime/simd/simd.h"
+
+// Adding this rounds a small float to a whole number, which lands in the sum's low bits.
+#define ROUNDER 12582912.0f
+
+// The highest power comes first.
+INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
+    vec sum = vec_splat(coefficients[0]);
+    UNROLL(8)
+    for (int i = 1; i <= degree; i++)
+        sum = vec_fma(sum, x, vec_splat(coefficients[i]));
+    return sum;
+}
+
+INLINE vec vec_clamp(vec x, float low, float high) {
+    return vec_min(vec_max(x, vec_splat(low)), vec_splat(high));
+}
+
+// Relative error 3e-7. Results below 2e-38 are 0.
+INLINE vec vec_exp(vec x) {
+    // Twice e^r, times 2^(n - 1): so both 0 and infinity come out without a special case.
+    static const float twice_exp[] = {0.0165805672f, 0.0837961946f, 0.333352752f,
+                                      0.999982966f,  1.99999941f,   2.0f};
+    x = vec_clamp(x, -87.5f, 89.0f);
+    vec rounded = vec_fma(x, vec_splat(1.44269504f), vec_splat(ROUNDER + 126.0f));
+    vec n = vec_sub(rounded, vec_splat(ROUNDER + 126.0f));
+    vec r = vec_fma(n, vec_splat(2.12194440e-4f), vec_fma(n, vec_splat(-0.693359375f), x));
+    return vec_mul(vec_polynomial(r, twice_exp, 5), bits_as_vec(bits_of(rounded) << 23));
+}
+
+// Relative error 3e-7.
+INLINE vec vec_log(vec x) {
+    static const float tail[] = {0.0873484278f, -0.143075217f, 0.149179737f, -0.165705082f,
+                                 0.199620721f,  -0.250017553f, 0.333339502f, -0.499999916f};
+    const uint32_t root_half = 0x3f3504f3u, one = 0x3f800000u;
+    vec zero = vec_splat(0.0f), tiny = vec_splat(1e-30f), infinity = vec_splat(INFINITY);
+    // x = 2^n (1 + f), with 1 + f between the roots of 1/2 and of 2.
+    vec normal = vec_if_less(x, tiny, vec_mul(x, vec_splat(16777216.0f)), x);
+    bits shifted = bits_of(normal) + (one - root_half);
+    vec n = vec_sub(bits_to_numbers(shifted >> 23),
+                    vec_if_less(x, tiny, vec_splat(151.0f), vec_splat(127.0f)));
+    vec f = vec_sub(bits_as_vec((shifted & 0x007fffffu) + root_half), vec_splat(1.0f));
+    vec y =
+        vec_fma(n, vec_splat(0.693147181f), vec_fma(vec_mul(f, f), vec_polynomial(f, tail, 7), f));
+    return vec_if_less(zero, x, vec_if_less(x, infinity, y, x),
+                       vec_if_equal(x, zero, vec_neg(infinity), vec_splat(NAN)));
+}
+
+// Relative error 4e-7.
+INLINE vec vec_log1p(vec x) {
+    vec one = vec_splat(1.0f), sum = vec_add(x, one), y = vec_log(sum);
+    vec lost_in_the_sum = vec_sub(x, vec_sub(sum, one));
+    return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
+}
+
+// x P(x^2) / Q(x^2), for a function that has reached -1 or 1 by x^2 = `saturation`.
+INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
+    vec square = vec_min(vec_mul(x, x), vec_splat(saturation));
+    vec ratio = vec_div(vec_polynomial(square, p, degree), vec_polynomial(square, q, degree));
+    return vec_clamp(vec_mul(x, ratio), -1.0f, 1.0f);
+}
+
+// Relative error 5e-7.
+INLINE vec vec_tanh(vec x) {
+    static const float p[] = {1.34198155e-08f, 2.06612566e-05f, 0.00349899566f, 0.133839799f, 1.0f};
+    static const float q[] = {7.80472635e-07f, 0.000329103772f, 0.0258902047f, 0.467173014f, 1.0f};
+    return vec_odd_ratio(x, 81.0f, p, q, 4);
+}
+
+// Relative error 6e-7.
+INLINE vec vec_erf(vec x) {
+    static const float p[] = {1.9898894e-06f, 0.000283823775f, 0.00385638589f,
+                              0.0530193799f,  0.192934533f,    1.12837917f};
+    static const float q[] = {3.74131302e-05f, 0.0011787523f, 0.0151538696f,
+                              0.115095939f,    0.504316598f,  1.0f};
+    return vec_odd_ratio(x, 16.0f, p, q, 5);
+}
+
+// Beyond this, k * pi loses digits. Such angles are rare, and go to libm.
+#define LARGEST_QUICK_ANGLE 8192.0f
+
+OUTLINED vec vec_mend_large_angles(vec x, vec y, int cosine) {
+    float angles[LANES], results[LANES];
+    vec_store(angles, x);
+    vec_store(results, y);
+    for (int i = 0; i < LANES; i++)
+        if (fabsf(angles[i]) > LARGEST_QUICK_ANGLE)
+            results[i] = cosine ? cosf(angles[i]) : sinf(angles[i]);
+    return vec_load(results);
+}
+
+// With x = r + (n - cosine / 2) pi, both are sin r, negated if n is odd.
+INLINE vec vec_wave(vec x, int cosine) {
+    static const float tail[] = {2.60402377e-06f, -0.000198088475f, 0.00833305655f, -0.166666592f};
+    static const float pi_in_parts[] = {3.140625f, 0.000967502593994f, 1.50995799e-07f};
+    vec half = vec_splat(cosine ? 0.5f : 0.0f), zero = vec_splat(0.0f), r = x;
+    vec rounded = vec_add(vec_fma(x, vec_splat(0.318309886f), half), vec_splat(ROUNDER));
+    vec turns = vec_sub(vec_sub(rounded, vec_splat(ROUNDER)), half);
+    UNROLL(3)
+    for (int i = 0; i < 3; i++)
+        r = vec_fma(turns, vec_splat(-pi_in_parts[i]), r);
+    vec square = vec_mul(r, r);
+    vec y = vec_fma(vec_mul(r, square), vec_polynomial(square, tail, 3), r);
+    y = bits_as_vec(bits_of(y) ^ bits_of(rounded) << 31);
+    vec large = vec_if_less(vec_splat(LARGEST_QUICK_ANGLE), vec_abs(x), vec_splat(1.0f), zero);
+    return vec_sum(large) > 0.0f ? vec_mend_large_angles(x, y, cosine) : y;
+}
+
+// Absolute error 3e-7.
+INLINE vec vec_sin(vec x) { return vec_wave(x, 0); }
+INLINE vec vec_cos(vec x) { return vec_wave(x, 1); }
+
+// Relative error 4e-7 (1 + |b log a|). A negative base needs a whole exponent below 2^22.
+INLINE vec vec_pow(vec a, vec b) {
+    vec zero = vec_splat(0.0f), rounded = vec_add(b, vec_splat(ROUNDER));
+    vec size = vec_if_equal(b, zero, vec_splat(1.0f), vec_exp(vec_mul(b, vec_log(vec_abs(a)))));
+    vec signed_size = bits_as_vec(bits_of(size) ^ bits_of(rounded) << 31);
+    vec whole = vec_sub(rounded, vec_splat(ROUNDER));
+    return vec_if_less(a, zero, vec_if_equal(whole, b, signed_size, vec_splat(NAN)), size);
+}
+
+#endif

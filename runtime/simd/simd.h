@@ -1,0 +1,62 @@
+// The vector vocabulary. Define one of SIMD_AVX512, SIMD_AVX2, SIMD_NEON, SIMD_GENERIC, or none for
+// plain C, and every header gives the same words for a `vec` of LANES floats:
+//
+//   vec_load, vec_store     at any float's address
+//   vec_splat, vec_first    one float in every lane; the first lane
+//   vec_add ... vec_sqrt    lane by lane; vec_fma(a, b, c) is a * b + c
+//   vec_min, vec_max        NaN if the first argument is
+//   vec_if_less(a, b, x, y) a < b ? x : y, and likewise _less_equal and _equal
+//   vec_sum, vec_largest    across the lanes
+//   vec_load_columns        four neighbouring columns of LANES rows, a vector each
+//   bits_...                the same lanes as unsigned 32-bit integers
+//
+// These headers are also C99 and C++, since exports carry them.
+#ifndef RUNTIME_SIMD_SIMD_H
+#define RUNTIME_SIMD_SIMD_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#define RESTRICT __restrict
+#if defined(__GNUC__)
+#define INLINE static inline __attribute__((always_inline, unused))
+#define OUTLINED static __attribute__((noinline, unused))
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL(count) PRAGMA(GCC unroll count)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define INLINE static inline
+#define OUTLINED static
+#define UNROLL(count)
+#define PREFETCH(address) ((void)(address))
+#ifndef _MSC_VER
+#undef RESTRICT
+#define RESTRICT
+#endif
+#endif
+
+#if defined(SIMD_AVX512)
+#include "runtime/simd/avx512.h"
+#elif defined(SIMD_AVX2)
+#include "runtime/simd/avx2.h"
+#elif defined(SIMD_NEON)
+#include "runtime/simd/neon.h"
+#elif defined(SIMD_GENERIC)
+#include "runtime/simd/generic.h"
+#else
+#include "runtime/simd/scalar.h"
+#endif
+
+#if LANES > 1
+#include "runtime/simd/operators.h"
+#endif
+
+INLINE long lesser(long a, long b) { return a < b ? a : b; }
+
+// `x` in the first `count` lanes, and `y` in the others.
+INLINE vec vec_if_within(long count, vec x, vec y) {
+    return vec_if_less(bits_to_numbers(bits_lane_numbers()), vec_splat((float)count), x, y);
+}
+
+#endif
