@@ -1,0 +1,237 @@
+#include "compiler/lower/layers.h"
+
+#define NORM_EPSILON 1e-5
+#define NORM_MOMENTUM 0.1
+
+// What a layer is given. It returns its output before the activation.
+typedef struct {
+    const Layer *layer;
+    Tensor *input, *addend;
+    Shape output;
+} Site;
+
+static Shape shape_of(const Tensor *tensor) {
+    return (Shape){3, tensor->extents[1], tensor->extents[2], tensor->extents[3]};
+}
+
+static Tensor *per_channel(Builder *b, const Site *site, int index) {
+    return parameter(b, index, (int[]){site->output.channels, 1, 1, 1});
+}
+
+static int window_height(const Layer *layer) { return layer->input.rank == 3 ? layer->kernel : 1; }
+
+static Access sliding(const Site *site, Tensor *image, Axis channel) {
+    const Layer *layer = site->layer;
+    return windows(image, channel, window_height(layer), layer->kernel, layer->stride,
+                   site->output);
+}
+
+static Tensor *weigh(Builder *b, const Site *site, Access input, int height, int width) {
+    const Layer *layer = site->layer;
+    Tensor *weight = parameter(
+        b, layer->weight, (int[]){site->output.channels, input.tensor->extents[1], height, width});
+    weight->decays = true;
+    Tensor *dot = assign(b, new_activations(b, "dot", site->output),
+                         MULTIPLY(element(b, input), value_of(b, weight)));
+    last_step(b)->weighs = true;
+    if (layer->bias == NO_PARAMETER)
+        return dot;
+    return assign(b, new_like(b, "biased", dot),
+                  ADD(value_of(b, dot), value_of(b, per_channel(b, site, layer->bias))));
+}
+
+// A dense layer after an image is a convolution whose window is all of it.
+static Tensor *lower_dense(Builder *b, const Site *site) {
+    Shape shape = shape_of(site->input);
+    return weigh(b, site, at(site->input, AXIS_R, AXIS_I, AXIS_V, AXIS_U), shape.height,
+                 shape.width);
+}
+
+static Tensor *lower_conv(Builder *b, const Site *site) {
+    Tensor *image = site->input;
+    int sides = site->layer->padding, top = site->layer->input.rank == 3 ? sides : 0;
+    if (sides) {
+        Shape shape = shape_of(image);
+        shape.height += 2 * top;
+        shape.width += 2 * sides;
+        Access middle = whole(image);
+        middle.tensor = clear(b, new_activations(b, "padded", shape));
+        middle.offsets[2] = top;
+        middle.offsets[3] = sides;
+        image = append_step(b, new_step(b, STEP_SET, middle, value_of(b, image), NULL));
+    }
+    return weigh(b, site, sliding(site, image, AXIS_I), window_height(site->layer),
+                 site->layer->kernel);
+}
+
+static Tensor *lower_avg_pool(Builder *b, const Site *site) {
+    double area = window_height(site->layer) * site->layer->kernel;
+    return assign(b, new_activations(b, "pooled", site->output),
+                  MULTIPLY(NUMBER(1 / area), element(b, sliding(site, site->input, AXIS_O))));
+}
+
+// The gradient goes to the first of a window's largest values, as in PyTorch.
+static Tensor *lower_max_pool(Builder *b, const Site *site) {
+    const Expr *x = element(b, sliding(site, site->input, AXIS_O));
+    Tensor *pooled = assign_largest(b, new_activations(b, "pooled", site->output), x);
+    Step *pooling = last_step(b);
+
+    int height = window_height(site->layer), width = site->layer->kernel;
+    const Expr *earliness = SUBTRACT(NUMBER(height * width), window_position(b, height, width));
+    Tensor *winner =
+        assign_largest(b, new_like(b, "winner", pooled),
+                       APPLY(OP_IF_EQUAL, x, value_of(b, pooled), earliness, NUMBER(0)));
+    pooling->slope = APPLY(OP_IF_EQUAL, earliness, value_of(b, winner), NUMBER(1), NUMBER(0));
+    return pooled;
+}
+
+static const Expr *inverse_deviation(Builder *b, const Expr *variance) {
+    return DIVIDE(NUMBER(1), APPLY(OP_SQRT, ADD(variance, NUMBER(NORM_EPSILON))));
+}
+
+typedef struct {
+    Tensor *mean, *centred, *variance;
+} Moments;
+
+// Averages over the axes that `like` lacks; `share` is 1 / the number of values in each average.
+static Moments measure(Builder *b, Tensor *x, const Tensor *like, const Expr *share) {
+    Moments moments;
+    moments.mean = assign(b, new_like(b, "mean", like), MULTIPLY(value_of(b, x), share));
+    exchange_if_over_rows(b);
+    moments.centred =
+        assign(b, new_like(b, "centred", x), SUBTRACT(value_of(b, x), value_of(b, moments.mean)));
+    const Expr *centred = value_of(b, moments.centred);
+    moments.variance =
+        assign(b, new_like(b, "variance", like), MULTIPLY(MULTIPLY(centred, share), centred));
+    exchange_if_over_rows(b);
+    return moments;
+}
+
+static void track(Builder *b, Tensor *running, const Expr *latest) {
+    const Expr *old = value_of(b, running);
+    assign(b, running, ADD(MULTIPLY(NUMBER(NORM_MOMENTUM), SUBTRACT(latest, old)), old));
+}
+
+static Tensor *lower_batch_norm(Builder *b, const Site *site) {
+    const Layer *layer = site->layer;
+    Tensor *mean = per_channel(b, site, layer->running_mean),
+           *variance = per_channel(b, site, layer->running_var);
+    const Expr *centred = SUBTRACT(value_of(b, site->input), value_of(b, mean));
+    if (b->training) {
+        const Expr *share = DIVIDE(row_share(b), NUMBER(site->output.height * site->output.width));
+        Moments moments = measure(b, site->input, mean, share);
+        track(b, mean, value_of(b, moments.mean));
+        track(b, variance, DIVIDE(value_of(b, moments.variance), SUBTRACT(NUMBER(1), share)));
+        centred = value_of(b, moments.centred);
+        variance = moments.variance;
+    }
+    Tensor *factor = assign(b, new_like(b, "factor", mean),
+                            MULTIPLY(inverse_deviation(b, value_of(b, variance)),
+                                     value_of(b, per_channel(b, site, layer->weight))));
+    return assign(b, new_like(b, "normal", site->input),
+                  ADD(MULTIPLY(centred, value_of(b, factor)),
+                      value_of(b, per_channel(b, site, layer->bias))));
+}
+
+static Tensor *lower_layer_norm(Builder *b, const Site *site) {
+    Tensor *factor = new_activations(b, "factor", (Shape){1, 1, 1, 1});
+    Moments moments = measure(b, site->input, factor, NUMBER(1.0 / shape_size(site->output)));
+    assign(b, factor, inverse_deviation(b, value_of(b, moments.variance)));
+    const int each_unit[] = {1, site->output.channels, site->output.height, site->output.width};
+    Access weight =
+        at(parameter(b, site->layer->weight, each_unit), NO_AXIS, AXIS_O, AXIS_Y, AXIS_X);
+    Access bias = at(parameter(b, site->layer->bias, each_unit), NO_AXIS, AXIS_O, AXIS_Y, AXIS_X);
+    const Expr *normal = MULTIPLY(value_of(b, moments.centred), value_of(b, factor));
+    return assign(b, new_like(b, "normal", site->input),
+                  ADD(MULTIPLY(normal, element(b, weight)), element(b, bias)));
+}
+
+static Tensor *lower_add(Builder *b, const Site *site) {
+    return assign(b, new_like(b, "added", site->input),
+                  ADD(value_of(b, site->input), value_of(b, site->addend)));
+}
+
+// Its mask is applied where activations are, below.
+static Tensor *lower_dropout(Builder *b, const Site *site) {
+    (void)b;
+    return site->input;
+}
+
+static Tensor *(*const lowerings[])(Builder *b, const Site *site) = {
+    [LAYER_DENSE] = lower_dense,
+    [LAYER_DROPOUT] = lower_dropout,
+    [LAYER_CONV] = lower_conv,
+    [LAYER_MAX_POOL] = lower_max_pool,
+    [LAYER_AVG_POOL] = lower_avg_pool,
+    [LAYER_BATCH_NORM] = lower_batch_norm,
+    [LAYER_LAYER_NORM] = lower_layer_norm,
+    [LAYER_ADD] = lower_add,
+};
+
+static const Expr *drop(Builder *b, const Expr *value, const Tensor *like, int layer) {
+    double probability = b->graph->network->layers[layer].probability;
+    if (!b->training || probability == 0)
+        return value;
+    return APPLY(OP_IF_LESS, random_draw(b, like, layer), NUMBER(probability), NUMBER(0),
+                 MULTIPLY(NUMBER(1 / (1 - probability)), value));
+}
+
+static void append_softmax(Builder *b, Forward *forward) {
+    const Shape one = {1, 1, 1, 1};
+    const Expr *z = value_of(b, forward->logits);
+    forward->largest = assign_largest(b, new_activations(b, "highest", one), z);
+    Tensor *odds = assign(b, new_like(b, "odds", forward->logits),
+                          APPLY(OP_EXP, SUBTRACT(z, value_of(b, forward->largest))));
+    forward->total = assign(b, new_activations(b, "total", one), value_of(b, odds));
+    forward->outputs = assign(b, new_like(b, "output", odds),
+                              DIVIDE(value_of(b, odds), value_of(b, forward->total)));
+}
+
+// Until a layer needs an image's rows and columns, the input may as well be flat.
+static Shape input_shape(const Network *network) {
+    Shape shape = network->blueprint.signature.input;
+    const Layer *layer = network->layers, *last = layer + network->layer_count - 1;
+    while (layer < last && layer->kind == LAYER_DROPOUT)
+        layer++;
+    return layer->kind == LAYER_DENSE ? (Shape){1, shape_size(shape), 1, 1} : shape;
+}
+
+static bool is_addend(const Network *network, int index) {
+    for (int i = index + 1; i < network->layer_count; i++)
+        if (network->layers[i].kind == LAYER_ADD && network->layers[i].addend == index)
+            return true;
+    return false;
+}
+
+Forward append_forward(Builder *b) {
+    const Network *network = b->graph->network;
+    Tensor **outputs = ARENA_NEW(b->graph->arena, Tensor *, network->layer_count);
+    Forward forward = {0};
+    b->layer = 0;
+    b->prefix = NULL;
+    forward.outputs = forward.inputs =
+        transfer(b, STEP_RECEIVE, new_activations(b, "input", input_shape(network)), PORT_INPUTS);
+    for (int i = 0; i < network->layer_count; i++) {
+        const Layer *layer = &network->layers[i];
+        b->layer = i;
+        b->prefix = layer->label ? layer->label : arena_format(b->graph->arena, "step%d", i + 1);
+        Site site = {layer, forward.outputs, NULL, layer->output};
+        if (layer->kind == LAYER_ADD)
+            site.addend = outputs[layer->addend];
+        forward.outputs = forward.logits = lowerings[layer->kind](b, &site);
+        if (!layer->activation.formula) {
+            append_softmax(b, &forward);
+            break;
+        }
+        const Expr *z = value_of(b, forward.logits);
+        const Expr *y = drop(b, call(b, layer->activation.formula, z, NULL), forward.logits, i);
+        // One formula for an activation and its dropout leaves one slope to remember, not two.
+        if (i + 1 < network->layer_count && layer[1].kind == LAYER_DROPOUT &&
+            !is_addend(network, i))
+            y = drop(b, y, forward.logits, ++i);
+        if (y != z)
+            forward.outputs = assign(b, new_like(b, "output", forward.logits), y);
+        outputs[i] = forward.outputs;
+    }
+    return forward;
+}

@@ -1,0 +1,37 @@
+#include "compiler/lower/loss.h"
+
+LossTerms append_loss_terms(Builder *b, const Forward *forward) {
+    const Network *network = b->graph->network;
+    const Signature *signature = &network->blueprint.signature;
+    b->layer = network->layer_count;
+    b->prefix = NULL;
+    // Targets come in with the inputs, while their rows are in the cache.
+    Tensor *targets = new_like(b, "target", forward->outputs);
+    Step *receive = new_step(b, STEP_RECEIVE, whole(targets), NULL, NULL);
+    receive->port = signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS;
+    insert_step(b, 1, receive);
+
+    const Expr *z = value_of(b, forward->logits), *y = value_of(b, forward->outputs);
+    const Expr *t = value_of(b, targets), *each = NUMBER(1.0 / signature->output_width);
+    const Expr *formula = network->loss.formula;
+    switch (network->loss.kind) {
+    case LOSS_CROSS_ENTROPY: {
+        Tensor *log_total = assign(b, new_like(b, "log_total", forward->total),
+                                   APPLY(OP_LOG, value_of(b, forward->total)));
+        const Expr *surprise =
+            ADD(SUBTRACT(value_of(b, forward->largest), z), value_of(b, log_total));
+        return (LossTerms){MULTIPLY(t, surprise), SUBTRACT(y, t), forward->logits};
+    }
+    case LOSS_BINARY_CROSS_ENTROPY: {
+        const Expr *term = ADD(SUBTRACT(APPLY(OP_MAX, z, NUMBER(0)), MULTIPLY(z, t)),
+                               APPLY(OP_LOG1P, APPLY(OP_EXP, APPLY(OP_NEGATE, APPLY(OP_ABS, z)))));
+        return (LossTerms){MULTIPLY(each, term), MULTIPLY(each, SUBTRACT(y, t)), forward->logits};
+    }
+    case LOSS_PERCEPTRON: // Rosenblatt's rule: the error passes the step as it is
+        return (LossTerms){MULTIPLY(each, call(b, formula, y, t)), SUBTRACT(y, t), forward->logits};
+    default: {
+        const Expr *term = MULTIPLY(each, call(b, formula, y, t));
+        return (LossTerms){term, expr_derivative(b->pool, term, y), forward->outputs};
+    }
+    }
+}

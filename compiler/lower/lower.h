@@ -1,0 +1,18 @@
+// From a checked network to programs of steps.
+#ifndef COMPILER_LOWER_LOWER_H
+#define COMPILER_LOWER_LOWER_H
+
+#include "compiler/lower/graph.h"
+
+typedef struct {
+    bool learn;         // PROGRAM_LEARN, and PROGRAM_UPDATE if a step takes several calls
+    bool distributed;   // a step is spread over machines
+    bool losses;        // PROGRAM_INFER gives each row's loss too
+    bool one_row;       // PROGRAM_INFER_ONE
+    bool differentiate; // PROGRAM_DIFFERENTIATE: a weighted sum of outputs, by the inputs
+} Needs;
+
+// There is always a PROGRAM_INFER.
+Graph *lower_network(Arena *arena, const Network *network, Needs needs);
+
+#endif
