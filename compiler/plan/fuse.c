@@ -1,0 +1,105 @@
+// A map joins the kernel before it if it can work on the same tile. That is how a bias, an
+// activation, a dropout mask or an update comes to finish a product in registers.
+#include "compiler/plan/lanes.h"
+#include "compiler/plan/passes.h"
+
+// A product's registers are full, and its epilogue is written out for each of them.
+enum { DEAREST_EPILOGUE = 12 };
+enum { LARGEST_CACHED_WEIGHTS = 16 << 10 };
+
+static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
+                                const Axis *reader_loops, const Axis *writer_loops) {
+    for (int i = 0; i < reader->operand_count; i++) {
+        const Access *read = operand_access(graph, reader->operands[i]);
+        if (!read || read->tensor != writer->result.tensor)
+            continue;
+        if (reader->reduced)
+            return false;
+        for (int dim = 0; dim < DIMS; dim++)
+            if (reader_loops[access_axis(read, dim)] !=
+                    writer_loops[access_axis(&writer->result, dim)] ||
+                read->offsets[dim] != writer->result.offsets[dim])
+                return false;
+    }
+    return true;
+}
+
+static Stage stage_after(const Step *head, const Step *step) {
+    Stage stage = {.step = step};
+    for (Axis axis = 0; axis <= NO_AXIS; axis++)
+        stage.loop_of[axis] = step == head ? axis : NO_AXIS;
+    for (int dim = 0; dim < DIMS && step != head; dim++)
+        stage.loop_of[access_axis(&step->result, dim)] = access_axis(&head->result, dim);
+    return stage;
+}
+
+static bool can_join(const Graph *graph, const Kernel *kernel, const Step *step, Axis lane) {
+    const Step *head = kernel_head(kernel);
+    if (!could_follow(head, step) || nest_blocks_a_sum(&kernel->nest, head))
+        return false;
+    Stage stage = stage_after(head, step);
+    bool single = access_axes(&head->result) == 0;
+    if (!single && stage.loop_of[lane] != kernel->nest.lane)
+        return false;
+    int tile = 1;
+    for (Axis axis = 0; axis < AXES; axis++)
+        tile *= kernel->nest.splits[axis].size;
+    if (tile > 4 && expr_cost(graph->pool, step->formula) > DEAREST_EPILOGUE)
+        return false;
+    for (int i = 0; i < kernel->stage_count; i++) {
+        const Stage *earlier = &kernel->stages[i];
+        if (!reads_only_in_place(graph, step, earlier->step, stage.loop_of, earlier->loop_of) ||
+            !reads_only_in_place(graph, earlier->step, step, earlier->loop_of, stage.loop_of))
+            return false;
+    }
+    return true;
+}
+
+// A result goes to memory only if a later kernel, or a later call, reads it.
+static void mark_stores(Arena *arena, const Graph *graph, Routine *routine) {
+    bool *read_later = ARENA_NEW(arena, bool, graph->tensor_count);
+    for (int k = routine->kernel_count - 1; k >= 0; k--) {
+        Kernel *kernel = &routine->kernels[k];
+        for (int s = 0; s < kernel->stage_count; s++) {
+            const Step *step = kernel->stages[s].step;
+            kernel->stages[s].stored = !step_computes(step) || step->result.tensor->persistent ||
+                                       read_later[step->result.tensor->id];
+        }
+        for (int s = 0; s < kernel->stage_count; s++) {
+            const Step *step = kernel->stages[s].step;
+            if (!step_computes(step))
+                read_later[step->result.tensor->id] = true;
+            for (int i = 0; i < step->operand_count; i++)
+                if (operand_access(graph, step->operands[i]))
+                    read_later[operand_access(graph, step->operands[i])->tensor->id] = true;
+        }
+    }
+}
+
+void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
+                Routine *routine) {
+    routine->rows = program->rows;
+    Kernel *kernel = NULL;
+    for (int i = 0; i < program->step_count; i++) {
+        const Step *step = program->steps[i];
+        if (kernel && can_join(graph, kernel, step, nests[i].lane)) {
+            kernel->cycles += nests[i].arithmetic;
+        } else {
+            Kernel fresh = {.nest = nests[i], .cycles = nests[i].cycles};
+            if (!step_computes(step))
+                fresh = (Kernel){.nest = {.lane = NO_AXIS, .block_axis = NO_AXIS},
+                                 .cycles = tensor_size(step->result.tensor) / 4};
+            ARENA_PUSH(arena, routine->kernels, routine->kernel_count, fresh);
+            kernel = &routine->kernels[routine->kernel_count - 1];
+        }
+        Stage stage = stage_after(kernel->stage_count ? kernel_head(kernel) : step, step);
+        stage.prefetched = step->kind == STEP_UPDATE && kernel->stage_count &&
+                           kernel_head(kernel)->reduced &&
+                           tensor_size(step->result.tensor) > LARGEST_CACHED_WEIGHTS;
+        for (int s = 0; s < kernel->stage_count; s++)
+            kernel->stages[s].feeds_next |=
+                step_reads(graph, step, kernel->stages[s].step->result.tensor);
+        ARENA_PUSH(arena, kernel->stages, kernel->stage_count, stage);
+    }
+    mark_stores(arena, graph, routine);
+}

@@ -1,0 +1,297 @@
+// Products weigh the most, and each may want its own lanes: rows fill them when a layer is narrow,
+// and units when the batch is small. Other steps mostly follow the step that feeds them. The search
+// starts from each uniform choice, and improves a layer at a time.
+#include "compiler/plan/lanes.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FOLLOW = AXIS_I + 1, // a choice beside r, o and i
+    LAYOUT_CASES = 8,
+    MOST_JOINT_STEPS = 3,
+    SEARCH_BUDGET = 10 * 1000 * 1000, // steps priced
+};
+
+#define TRANSPOSE_CYCLES 2.0 // for each vector
+#define KERNEL_CYCLES 8.0
+
+typedef struct {
+    Nest tile;                   // arithmetic is 0 until it is worked out
+    double cycles[LAYOUT_CASES]; // likewise, by the layouts of the result and the first operands
+} Prices;
+
+typedef struct {
+    Job job;
+    const Program *program;
+    const signed char *settled;
+    Prices (*prices)[FOLLOW + 1]; // by step and lane, the last being for no lane
+    int *choices;
+    Axis *lanes;
+    signed char *inner; // these three by tensor id
+    int *writers;
+    bool *transposed;
+    long budget;
+} Search;
+
+bool could_follow(const Step *head, const Step *next) {
+    if (!step_is_map(next) || head->kind == STEP_ADD || !step_computes(head))
+        return false;
+    int spanned = 0;
+    for (int dim = 0; dim < DIMS; dim++) {
+        Axis ours = access_axis(&head->result, dim), theirs = access_axis(&next->result, dim);
+        if ((ours == NO_AXIS ? 1 : head->extents[ours]) !=
+            (theirs == NO_AXIS ? 1 : next->extents[theirs]))
+            return false;
+        spanned += ours != NO_AXIS;
+    }
+    return spanned == __builtin_popcount(access_axes(&head->result)) &&
+           head->result.tensor->has_rows == next->result.tensor->has_rows;
+}
+
+static bool can_be_lane(const Search *search, const Step *step, int axis) {
+    return search->job.isa->lanes > 1 && axis <= AXIS_I && step->extents[axis] > 1;
+}
+
+static Axis fullest_lane(const Search *search, const Step *step) {
+    int lanes = search->job.isa->lanes;
+    Axis fullest = NO_AXIS;
+    double best = 0;
+    for (Axis axis = AXIS_R; axis <= AXIS_I; axis++) {
+        double fill = (double)step->extents[axis] / divide_up(step->extents[axis], lanes) /
+                      (has_axis(step->reduced, axis) ? 2 : 1);
+        if (can_be_lane(search, step, axis) && fill > best) {
+            best = fill;
+            fullest = axis;
+        }
+    }
+    return fullest;
+}
+
+// The lanes of the latest step whose result this one reads.
+static Axis followed_lane(const Search *search, const Step *step) {
+    Axis lane = NO_AXIS;
+    int latest = -1;
+    for (int i = 0; i < step->operand_count; i++) {
+        const Access *read = operand_access(search->job.graph, step->operands[i]);
+        int writer = read ? search->writers[read->tensor->id] : -1;
+        if (writer <= latest)
+            continue;
+        int dim = access_dim(&search->program->steps[writer]->result, search->lanes[writer]);
+        if (dim >= 0 && access_axis(read, dim) != NO_AXIS) {
+            lane = access_axis(read, dim);
+            latest = writer;
+        }
+    }
+    return lane == NO_AXIS ? fullest_lane(search, step) : lane;
+}
+
+static void settle_writers(Search *search) {
+    const Graph *graph = search->job.graph;
+    memcpy(search->inner, search->settled, graph->tensor_count);
+    memset(search->writers, -1, graph->tensor_count * sizeof *search->writers);
+    for (int i = 0; i < search->program->step_count; i++) {
+        const Step *step = search->program->steps[i];
+        if (!step_computes(step))
+            continue;
+        int id = step->result.tensor->id;
+        Axis lane = can_be_lane(search, step, search->choices[i]) ? (Axis)search->choices[i]
+                                                                  : followed_lane(search, step);
+        if (step->result.tensor->persistent && search->inner[id] >= 0 && lane != NO_AXIS)
+            lane = access_axis(&step->result, search->inner[id]); // it changes in place
+        search->lanes[i] = lane;
+        search->writers[id] = i;
+        if (access_dim(&step->result, lane) >= 0)
+            search->inner[id] = (signed char)access_dim(&step->result, lane);
+    }
+}
+
+static double transposition_cycles(const Job *job, const Tensor *tensor, int inner) {
+    int lanes = job->isa->lanes;
+    double vectors =
+        tensor_size(tensor) / tensor->extents[inner] * divide_up(tensor->extents[inner], lanes);
+    double bytes = 2 * vectors * lanes * sizeof(float);
+    return KERNEL_CYCLES + vectors * TRANSPOSE_CYCLES * (tensor->extents[1 - inner] < 4 ? 4 : 1) +
+           streaming_cycles(job, bytes);
+}
+
+// Settles the layouts that no writer did, and prices the transpositions.
+static double settle_readers(Search *search) {
+    const Graph *graph = search->job.graph;
+    double cycles = 0;
+    memset(search->transposed, 0, graph->tensor_count);
+    for (int i = 0; i < search->program->step_count; i++) {
+        const Step *step = search->program->steps[i];
+        for (int k = 0; k < step->operand_count; k++) {
+            const Access *read = operand_access(graph, step->operands[k]);
+            int dim = read ? access_dim(read, search->lanes[i]) : -1;
+            if (dim < 0)
+                continue;
+            const Tensor *tensor = read->tensor;
+            bool received = tensor->has_rows && search->writers[tensor->id] < 0;
+            if (search->inner[tensor->id] < 0) {
+                search->inner[tensor->id] = (signed char)dim;
+                if (received && dim == 0 && tensor->extents[1] > 1) // rows arrive the other way
+                    cycles += transposition_cycles(&search->job, tensor, dim) / 2;
+            } else if (search->inner[tensor->id] != dim && !search->transposed[tensor->id]) {
+                search->transposed[tensor->id] = true;
+                cycles += transposition_cycles(&search->job, tensor, dim);
+            }
+        }
+    }
+    return cycles;
+}
+
+static Prices *prices_of(Search *search, int i) {
+    Axis lane = search->lanes[i];
+    Prices *prices = &search->prices[i][lane == NO_AXIS ? FOLLOW : lane];
+    search->job.step = search->program->steps[i];
+    if (prices->tile.arithmetic == 0)
+        prices->tile = choose_tile(&search->job, lane);
+    return prices;
+}
+
+static double step_cycles(Search *search, int i) {
+    const Step *step = search->program->steps[i];
+    Prices *prices = prices_of(search, i);
+    int layouts = search->inner[step->result.tensor->id] == 0;
+    for (int k = 0; k < step->operand_count && k < 2; k++) {
+        const Access *read = operand_access(search->job.graph, step->operands[k]);
+        layouts |= (read && search->inner[read->tensor->id] == 0) << (k + 1);
+    }
+    if (prices->cycles[layouts] == 0)
+        prices->cycles[layouts] = order_loops(&search->job, prices->tile).cycles;
+    return prices->cycles[layouts] + KERNEL_CYCLES;
+}
+
+static double total_cycles(Search *search) {
+    Step *const *steps = search->program->steps;
+    search->budget -= search->program->step_count;
+    settle_writers(search);
+    double cycles = settle_readers(search);
+    for (int i = 0, head = -1; i < search->program->step_count; i++) {
+        if (!step_computes(steps[i])) {
+            head = -1;
+        } else if (head >= 0 && could_follow(steps[head], steps[i]) &&
+                   access_dim(&steps[head]->result, search->lanes[head]) ==
+                       access_dim(&steps[i]->result, search->lanes[i])) {
+            cycles += prices_of(search, i)->tile.arithmetic;
+        } else {
+            cycles += step_cycles(search, i);
+            head = i;
+        }
+    }
+    return cycles;
+}
+
+// Tries every combination of choices for some steps, and keeps the best.
+static void improve(Search *search, const int *members, int count, double *best) {
+    int kept[MOST_JOINT_STEPS], combinations = 1;
+    for (int m = 0; m < count; m++) {
+        kept[m] = search->choices[members[m]];
+        combinations *= FOLLOW + 1;
+    }
+    for (int combination = 0; combination < combinations && search->budget > 0; combination++) {
+        bool sensible = true;
+        for (int m = 0, rest = combination; m < count; m++, rest /= FOLLOW + 1) {
+            int choice = search->choices[members[m]] = rest % (FOLLOW + 1);
+            sensible &= choice == FOLLOW
+                            ? count == 1
+                            : can_be_lane(search, search->program->steps[members[m]], choice);
+        }
+        double cycles = sensible ? total_cycles(search) : INFINITY;
+        if (cycles < *best * 0.9999) {
+            *best = cycles;
+            for (int m = 0; m < count; m++)
+                kept[m] = search->choices[members[m]];
+        }
+    }
+    for (int m = 0; m < count; m++)
+        search->choices[members[m]] = kept[m];
+}
+
+static double descend(Search *search) {
+    const Program *program = search->program;
+    double best = total_cycles(search), before = INFINITY;
+    while (best < before && search->budget > 0) {
+        before = best;
+        for (int layer = 0; layer < search->job.graph->network->layer_count; layer++) {
+            int members[MOST_JOINT_STEPS], count = 0;
+            for (int i = 0; i < program->step_count && count < MOST_JOINT_STEPS; i++)
+                if (program->steps[i]->layer == layer &&
+                    step_is_product(search->job.graph, program->steps[i]))
+                    members[count++] = i;
+            if (count > 1)
+                improve(search, members, count, &best);
+        }
+        for (int i = 0; i < program->step_count; i++)
+            if (step_computes(program->steps[i]))
+                improve(search, &i, 1, &best);
+    }
+    return best;
+}
+
+// Each product takes the first of these axes that its result has.
+static void start_from(Search *search, const Axis preference[3]) {
+    for (int i = 0; i < search->program->step_count; i++) {
+        const Step *step = search->program->steps[i];
+        search->choices[i] = FOLLOW;
+        for (int k = 2; k >= 0 && step_is_product(search->job.graph, step); k--)
+            if (has_axis(access_axes(&step->result), preference[k]))
+                search->choices[i] = (int)preference[k];
+    }
+}
+
+// Activations that the backward pass reads again, and parameters with their moments.
+static double resident_bytes(Arena *arena, const Graph *graph, const Program *program) {
+    bool *counted = ARENA_NEW(arena, bool, graph->tensor_count);
+    double floats = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        const Step *step = program->steps[i];
+        for (int k = 0; k < step->operand_count; k++) {
+            const Access *read = operand_access(graph, step->operands[k]);
+            if (!read || counted[read->tensor->id] || !(step->reduced || read->tensor->persistent))
+                continue;
+            counted[read->tensor->id] = true;
+            floats += tensor_size(read->tensor) * (1 + read->tensor->moments);
+        }
+    }
+    return floats * sizeof(float);
+}
+
+Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Program *program,
+                   signed char *inner) {
+    static const Axis starts[][3] = {
+        {AXIS_R, AXIS_I, AXIS_O}, {AXIS_O, AXIS_I, AXIS_R}, {AXIS_R, AXIS_O, AXIS_I}};
+    int steps = program->step_count, tensors = graph->tensor_count;
+    Search search = {.program = program,
+                     .settled = inner,
+                     .prices = arena_allocate(arena, steps, sizeof *search.prices),
+                     .choices = ARENA_NEW(arena, int, steps),
+                     .lanes = ARENA_NEW(arena, Axis, steps),
+                     .inner = ARENA_NEW(arena, signed char, tensors),
+                     .writers = ARENA_NEW(arena, int, tensors),
+                     .transposed = ARENA_NEW(arena, bool, tensors)};
+    search.job = (Job){isa, graph, NULL, search.inner, resident_bytes(arena, graph, program)};
+
+    int *best_choices = NULL;
+    double best = INFINITY;
+    for (int start = 0; start < COUNT_OF(starts); start++) {
+        start_from(&search, starts[start]);
+        search.budget = SEARCH_BUDGET / COUNT_OF(starts);
+        double cycles = descend(&search);
+        if (!best_choices || cycles < best) {
+            best = cycles;
+            best_choices = arena_copy(arena, search.choices, steps, sizeof *search.choices);
+        }
+    }
+
+    search.choices = best_choices;
+    total_cycles(&search);
+    Nest *nests = ARENA_NEW(arena, Nest, steps);
+    for (int i = 0; i < steps; i++)
+        if (step_computes(program->steps[i]))
+            nests[i] = order_loops(&search.job, prices_of(&search, i)->tile);
+    memcpy(inner, search.inner, tensors);
+    return nests;
+}

@@ -1,0 +1,215 @@
+// Loop order and cache blocking. A cache holds an operand across a loop if one turn of that loop
+// fits in it; from that follow the lines that each order moves into each cache.
+#include "compiler/plan/nest.h"
+
+#include <math.h>
+
+enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5 };
+
+#define USABLE_SHARE 0.7      // of a cache, before its sets start to overflow
+#define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
+#define SCATTERED_PENALTY 1.5 // on lines that the hardware cannot see coming
+
+static const double cycles_per_line[CACHES] = {2, 3.5, 8};
+
+typedef struct {
+    const Job *job;
+    const Access *accesses[MOST_ACCESSES]; // the result first
+    int inner[MOST_ACCESSES], count;
+    double capacity[CACHES]; // in lines
+} Traffic;
+
+static double cache_bytes(const Job *job, int cache) {
+    return USABLE_SHARE * (cache == 0   ? job->isa->l1_bytes
+                           : cache == 1 ? job->isa->l2_bytes
+                                        : L3_BYTES);
+}
+
+double streaming_cycles(const Job *job, double bytes) {
+    double per_line = 0;
+    for (int cache = 0; cache < CACHES; cache++)
+        if (job->resident_bytes > cache_bytes(job, cache))
+            per_line = cycles_per_line[cache];
+    return bytes / (LINE_FLOATS * sizeof(float)) * per_line;
+}
+
+static void add_access(Traffic *traffic, const Access *access, Axis lane) {
+    if (!access || traffic->count == MOST_ACCESSES)
+        return;
+    int inner = access_dim(access, lane);
+    if (inner < 0)
+        inner = (int)traffic->job->inner[access->tensor->id];
+    traffic->inner[traffic->count] = inner < 0 ? default_inner(access->tensor) : inner;
+    traffic->accesses[traffic->count++] = access;
+}
+
+// Dimensions from the contiguous one outwards.
+static int dim_at(int inner, int rank) { return (int[]){inner, 3, 2, 1 - inner}[rank]; }
+
+// What access i touches while each axis covers its span: a number of runs of neighbouring floats.
+typedef struct {
+    double runs, length;
+} Footprint;
+
+static Footprint footprint(const Traffic *traffic, int i, const int spans[AXES]) {
+    const Access *access = traffic->accesses[i];
+    Footprint print = {1, 1};
+    bool contiguous = true;
+    for (int rank = 0; rank < DIMS; rank++) {
+        int dim = dim_at(traffic->inner[i], rank), reach = 1;
+        for (Axis axis = 0; axis < AXES; axis++)
+            reach += access->factors[dim][axis] * (spans[axis] - 1);
+        *(contiguous ? &print.length : &print.runs) *= reach;
+        contiguous = contiguous && reach >= access->tensor->extents[dim];
+    }
+    return print;
+}
+
+static double lines_of(Footprint print) { return print.runs * ceil(print.length / LINE_FLOATS); }
+
+static double stride_rank(const Traffic *traffic, int i, Axis axis) {
+    for (int rank = 0; rank < DIMS; rank++)
+        if (traffic->accesses[i]->factors[dim_at(traffic->inner[i], rank)][axis])
+            return rank + (axis == AXIS_Y || axis == AXIS_X ? 0.5 : 0);
+    return DIMS;
+}
+
+// Appends loops over a set of axes, in the order that walks access i from start to end.
+static void append_loops(const Traffic *traffic, Nest *nest, AxisSet axes, int i) {
+    while (axes) {
+        Axis outermost = NO_AXIS;
+        for (Axis axis = 0; axis < AXES; axis++)
+            if (has_axis(axes, axis) &&
+                (outermost == NO_AXIS ||
+                 stride_rank(traffic, i, axis) > stride_rank(traffic, i, outermost)))
+                outermost = axis;
+        nest->loops[nest->loop_count++] = outermost;
+        axes &= ~(1u << outermost);
+    }
+}
+
+static int tile_elements(const Job *job, const Nest *nest, Axis axis) {
+    int elements = nest->splits[axis].size * (axis == nest->lane ? job->isa->lanes : 1);
+    return elements < job->step->extents[axis] ? elements : job->step->extents[axis];
+}
+
+static double nest_cycles(const Traffic *traffic, const Nest *nest) {
+    const Job *job = traffic->job;
+    const int *extents = job->step->extents;
+    int spans[AXES];
+    for (Axis axis = 0; axis < AXES; axis++)
+        spans[axis] = tile_elements(job, nest, axis);
+
+    // Widens the spans a loop at a time, until one turn no longer fits each cache.
+    double waits[CACHES] = {0}, held = 0;
+    for (int level = nest->loop_count; level >= -1; level--) {
+        Axis axis = level == nest->loop_count ? NO_AXIS
+                    : level < 0               ? nest->block_axis
+                                              : nest->loops[level];
+        if (axis != NO_AXIS)
+            spans[axis] = axis == nest->block_axis && level >= 0 ? nest->block : extents[axis];
+        double turns = 1, lines = 0, scattered = 0;
+        for (Axis each = 0; each < AXES; each++)
+            turns *= (double)extents[each] / spans[each];
+        for (int i = 0; i < traffic->count; i++) {
+            Footprint print = footprint(traffic, i, spans);
+            lines += lines_of(print);
+            scattered += print.runs;
+        }
+        for (int cache = 0; cache < CACHES; cache++)
+            if (held <= traffic->capacity[cache] && job->resident_bytes > cache_bytes(job, cache))
+                waits[cache] = turns * cycles_per_line[cache] *
+                               (lines + (cache > 0 ? SCATTERED_PENALTY * scattered : 0));
+        held = lines;
+    }
+
+    double arithmetic = nest->arithmetic;
+    if (nest_blocks_a_sum(nest, job->step)) {
+        double results = tensor_size(job->step->result.tensor);
+        arithmetic += divide_up(extents[nest->block_axis], nest->block) * results *
+                      (has_axis(job->step->reduced, nest->lane) ? 4 : 2.0 / job->isa->lanes);
+        arithmetic += streaming_cycles(job, 3 * results * sizeof(float)); // it cannot be fused
+    }
+    double longest = fmax(fmax(waits[0], waits[1]), waits[2]);
+    return fmax(arithmetic, longest) + UNHIDDEN_SHARE * (waits[0] + waits[1] + waits[2]);
+}
+
+static void consider(const Traffic *traffic, Nest nest, Nest *best) {
+    nest.cycles = nest_cycles(traffic, &nest);
+    if (nest.cycles < best->cycles * 0.995) // the simpler of two equals comes first
+        *best = nest;
+}
+
+static void consider_blocks(const Traffic *traffic, Nest nest, Axis axis, Nest *best) {
+    const Job *job = traffic->job;
+    Split *split = &nest.splits[axis];
+    int units = nest_units(job, nest.lane, axis), tiles = divide_up(units, split->size);
+    *split =
+        (Split){split->size, units / split->size, units % split->size, units % split->size > 0};
+    nest.block_axis = axis;
+    for (int blocks = 2; blocks < 2 * tiles; blocks *= 2) {
+        nest.block = divide_up(tiles, blocks) * tile_elements(job, &nest, axis);
+        consider(traffic, nest, best);
+    }
+}
+
+static int largest_operand(const Traffic *traffic) {
+    int largest = traffic->count - 1;
+    for (int i = 1; i < traffic->count; i++)
+        if (tensor_size(traffic->accesses[i]->tensor) >
+            tensor_size(traffic->accesses[largest]->tensor))
+            largest = i;
+    return largest;
+}
+
+// The result's axes in its own order, but for those put outside and inside; then the reduced ones.
+static Nest arrange(const Traffic *traffic, Nest nest, AxisSet outside, AxisSet inside) {
+    const Step *step = traffic->job->step;
+    AxisSet lane = step->reduced & 1u << nest.lane;
+    append_loops(traffic, &nest, outside, 0);
+    append_loops(traffic, &nest, access_axes(&step->result) & ~outside & ~inside, 0);
+    append_loops(traffic, &nest, inside & ~outside, 0);
+    nest.result_loops = nest.loop_count;
+    append_loops(traffic, &nest, step->reduced & ~lane, largest_operand(traffic));
+    append_loops(traffic, &nest, lane, 0);
+    if (step->reduced)
+        while (nest.ways > nest_units(traffic->job, nest.lane, nest.loops[nest.loop_count - 1]))
+            nest.ways /= 2;
+    return nest;
+}
+
+Nest order_loops(const Job *job, Nest tiled) {
+    const Step *step = job->step;
+    Traffic traffic = {.job = job};
+    add_access(&traffic, &step->result, tiled.lane);
+    for (int i = 0; i < step->operand_count; i++)
+        add_access(&traffic, operand_access(job->graph, step->operands[i]), tiled.lane);
+    for (int cache = 0; cache < CACHES; cache++)
+        traffic.capacity[cache] = cache_bytes(job, cache) / (LINE_FLOATS * sizeof(float));
+
+    // Where windows overlap, only rows and channels are safe for threads to share, so those lead.
+    AxisSet axes = access_axes(&step->result);
+    AxisSet leading =
+        step->kind == STEP_ADD ? axes & (1u << AXIS_R | 1u << AXIS_O | 1u << AXIS_I) : 0;
+    Nest best = {.cycles = INFINITY};
+    consider(&traffic, arrange(&traffic, tiled, leading, 0), &best);
+    if (!step->reduced || job->resident_bytes <= cache_bytes(job, 0))
+        return best;
+
+    for (int blocked = 0; blocked < 2; blocked++)
+        for (Axis outer = 0; outer < AXES; outer++)
+            for (Axis inner = 0; inner < AXES; inner++) {
+                if (!has_axis(axes, outer) || !has_axis(axes, inner))
+                    continue;
+                Nest nest = arrange(&traffic, tiled, leading ? leading : 1u << outer, 1u << inner);
+                if (!blocked)
+                    consider(&traffic, nest, &best);
+                if (!blocked || leading)
+                    continue;
+                if (inner != outer)
+                    consider_blocks(&traffic, nest, inner, &best);
+                if (step->reduction == REDUCE_SUM && nest.loops[nest.result_loops] != nest.lane)
+                    consider_blocks(&traffic, nest, nest.loops[nest.result_loops], &best);
+            }
+    return best;
+}

@@ -1,0 +1,60 @@
+// The loop nest that carries out a step, and the model of what it costs.
+#ifndef COMPILER_PLAN_NEST_H
+#define COMPILER_PLAN_NEST_H
+
+#include "compiler/lower/graph.h"
+#include "compiler/plan/isa.h"
+
+enum { LINE_FLOATS = 16 }; // in a cache line
+
+// An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
+// unit is a vector along the lane axis, and one element along any other.
+typedef struct {
+    int size, count;
+    int rest_size, rest_count;
+} Split;
+
+typedef struct {
+    Axis lane; // NO_AXIS if the step has nothing to spread over the lanes
+    Split splits[AXES];
+    Axis loops[AXES]; // outermost first: the result's axes, then the reduced ones
+    int result_loops, loop_count;
+    int ways; // sets of accumulators that take turns in the innermost reduced loop
+
+    // An outermost loop walks this axis `block` elements at a time, so that the rest finds its
+    // operands in the cache. Blocks of a reduced axis add up in the result.
+    Axis block_axis;
+    int block;
+
+    double arithmetic, cycles; // estimates, without and with the wait for memory
+} Nest;
+
+// A step, and what else its cost depends on.
+typedef struct {
+    const Isa *isa;
+    const Graph *graph;
+    const Step *step;
+    const signed char *inner; // by tensor id: which dimension is contiguous, or -1 if undecided
+    double resident_bytes;    // all that the program touches
+} Job;
+
+static inline int divide_up(int a, int b) { return (a + b - 1) / b; }
+
+int nest_units(const Job *job, Axis lane, Axis axis);
+static inline int split_tiles(Split split) { return split.count + split.rest_count; }
+static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
+    return has_axis(step->reduced, nest->block_axis);
+}
+
+// The layout of a tensor that nothing has a view on.
+static inline int default_inner(const Tensor *tensor) { return tensor->extents[0] > 1; }
+
+// The register tile with the least arithmetic time. Its loops are not ordered yet.
+Nest choose_tile(const Job *job, Axis lane);
+// Orders and blocks the loops for the caches.
+Nest order_loops(const Job *job, Nest tiled);
+
+// To bring this many bytes to the registers, from wherever a program of that size keeps them.
+double streaming_cycles(const Job *job, double bytes);
+
+#endif

@@ -1,0 +1,21 @@
+// The planner's passes over one program, in the order in which plan.c runs them.
+#ifndef COMPILER_PLAN_PASSES_H
+#define COMPILER_PLAN_PASSES_H
+
+#include "compiler/plan/plan.h"
+
+// Groups steps into kernels.
+void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
+                Routine *routine);
+// Gives each kernel its buffers, and adds the transpositions that they call for.
+void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
+// Gives scratch buffers their offsets. Those that are never alive together share memory.
+void place_scratch(Arena *arena, const Plan *plan, Routine *routine);
+// How many threads would make the routine faster.
+int count_useful_threads(const Routine *routine);
+// Decides which kernels a team shares, and where it waits.
+void share_kernels(Routine *routine);
+
+Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
+
+#endif

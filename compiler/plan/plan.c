@@ -1,0 +1,86 @@
+#include "compiler/plan/lanes.h"
+#include "compiler/plan/passes.h"
+
+#include <math.h>
+
+// A vector has one layout; and an export has one copy of its weights for all instruction sets.
+static signed char *settled_layouts(Arena *arena, const Graph *graph, const Plan *model) {
+    signed char *inner = ARENA_NEW(arena, signed char, graph->tensor_count);
+    for (int id = 0; id < graph->tensor_count; id++) {
+        const Tensor *tensor = graph->tensors[id];
+        inner[id] = -1;
+        for (int dim = 1; dim >= 0; dim--)
+            if (tensor_size(tensor) == tensor->extents[dim])
+                inner[id] = (signed char)dim;
+        if (model && model->persistent[id])
+            inner[id] = (signed char)model->persistent[id]->inner;
+    }
+    return inner;
+}
+
+// Shuffled rows come from anywhere in memory. The product with the most tiles fetches the next
+// batch a little at a time, so that the wait hides behind its arithmetic.
+static void schedule_lookahead(const Graph *graph, Routine *routine) {
+    int floats = shape_size(graph->network->blueprint.signature.input) + 1;
+    routine->prefetches_on_receipt = floats <= LINE_FLOATS;
+    Kernel *host = NULL;
+    double best = 0;
+    for (int k = 0; k < routine->kernel_count && !routine->prefetches_on_receipt; k++) {
+        Kernel *kernel = &routine->kernels[k];
+        double merit = kernel->cycles * (double)kernel_turns(kernel, kernel->nest.result_loops);
+        if (kernel_head(kernel) && kernel_head(kernel)->reduced && merit > best) {
+            best = merit;
+            host = kernel;
+        }
+    }
+    double lines = (double)routine->rows * (divide_up(floats, LINE_FLOATS) + 1);
+    if (host)
+        host->lookahead = (long)ceil(lines / (double)kernel_turns(host, host->nest.result_loops));
+}
+
+static void place_persistent(Arena *arena, Plan *plan, const signed char *inner) {
+    for (int id = 0; id < plan->graph->tensor_count; id++) {
+        const Tensor *tensor = plan->graph->tensors[id];
+        if (!tensor->persistent)
+            continue;
+        if (!plan->persistent[id]) // no step reads it, but a model still holds it
+            plan->persistent[id] = new_buffer(arena, plan->isa, tensor, inner[id]);
+        plan->persistent[id]->offset = plan->persistent_floats;
+        plan->persistent_floats += plan->persistent[id]->floats * (1 + tensor->moments);
+    }
+}
+
+Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
+    // What matters most comes first, and has its way with the parameters' layouts.
+    static const ProgramKind order[PROGRAM_KINDS] = {
+        PROGRAM_LEARN, PROGRAM_UPDATE, PROGRAM_INFER_ONE, PROGRAM_INFER, PROGRAM_DIFFERENTIATE};
+    Plan *plan = ARENA_NEW(arena, Plan, 1);
+    *plan = (Plan){.isa = request.isa, .graph = graph};
+    plan->persistent = ARENA_NEW(arena, Buffer *, graph->tensor_count);
+
+    signed char *inner = settled_layouts(arena, graph, request.layouts_of);
+    for (int i = 0; i < PROGRAM_KINDS; i++) {
+        const Program *program = &graph->programs[order[i]];
+        const Nest *nests = choose_nests(arena, plan->isa, graph, program, inner);
+        fuse_steps(arena, graph, program, nests, &plan->routines[order[i]]);
+    }
+    for (int id = 0; id < graph->tensor_count; id++)
+        if (inner[id] < 0)
+            inner[id] = (signed char)default_inner(graph->tensors[id]);
+
+    for (int i = 0; i < PROGRAM_KINDS; i++) {
+        Routine *routine = &plan->routines[order[i]];
+        connect_buffers(arena, plan, inner, routine);
+        place_scratch(arena, plan, routine);
+        if (routine->scratch_floats > plan->scratch_floats)
+            plan->scratch_floats = routine->scratch_floats;
+        if (!plan->useful_threads && routine->kernel_count)
+            plan->useful_threads = request.hosted ? count_useful_threads(routine) : 1;
+        if (plan->useful_threads > 1)
+            share_kernels(routine);
+    }
+    if (request.hosted)
+        schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
+    place_persistent(arena, plan, inner);
+    return plan;
+}

@@ -1,0 +1,178 @@
+// Register tiles. The model is a core that starts two vector operations, two loads and one store
+// a cycle, which holds near enough for every current x86 and Arm design.
+#include "compiler/plan/nest.h"
+
+#include <math.h>
+
+enum {
+    PIPES = 2,
+    LOAD_PORTS = 2,
+    ISSUE_WIDTH = 5,
+    LATENCY = 4,
+    OVERLAP_CYCLES = 30, // of one tile's chain, that the core hides behind its neighbours
+    TILE_CYCLES = 4,
+    LOOP_INSTRUCTIONS = 3,
+    LANE_SUM_CYCLES = 3,
+    MOST_WAYS = 8,
+};
+
+// A tile spans at most two of the result's axes.
+typedef struct {
+    Axis axes[2];
+    int sizes[2], ways;
+} Tile;
+
+typedef struct {
+    const Job *job;
+    Axis lane;
+    int operations; // for each point
+    double depth;   // the iterations of the reduced loops
+    AxisSet operands[4];
+    int operand_count;
+} Work;
+
+int nest_units(const Job *job, Axis lane, Axis axis) {
+    if (axis == NO_AXIS)
+        return 1;
+    return divide_up(job->step->extents[axis], axis == lane ? job->isa->lanes : 1);
+}
+
+// 50 rows in tiles of up to 12 are five tens, not four twelves and a two.
+static Split split_evenly(int units, int largest) {
+    int tiles = divide_up(units, largest), size = divide_up(units, tiles);
+    int smaller = size * tiles - units;
+    return (Split){size, tiles - smaller, smaller ? size - 1 : 0, smaller};
+}
+
+static int loads_of(AxisSet operand, const Tile *tile) {
+    return (has_axis(operand, tile->axes[0]) ? tile->sizes[0] : 1) *
+           (has_axis(operand, tile->axes[1]) ? tile->sizes[1] : 1);
+}
+
+// The operand with the most values passes through one register; the others stay in theirs.
+static int registers_for(const Work *work, const Tile *tile) {
+    int all = 0, most = 0;
+    for (int i = 0; i < work->operand_count; i++) {
+        int loads = loads_of(work->operands[i], tile);
+        all += loads;
+        most = loads > most ? loads : most;
+    }
+    int temporaries = work->operations > 2 ? 4 : work->operations;
+    return tile->sizes[0] * tile->sizes[1] * tile->ways + all - most + temporaries;
+}
+
+static double tile_cycles(const Work *work, const Tile *tile) {
+    const Step *step = work->job->step;
+    double points = tile->sizes[0] * tile->sizes[1], loads = 0;
+    for (int i = 0; i < work->operand_count; i++)
+        loads += loads_of(work->operands[i], tile);
+    double operations = points * work->operations;
+    double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
+    // Ports that are all busy get in each other's way, so loads count for a little in any case.
+    double iteration = fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + 0.04 * loads;
+    double chain = work->depth / tile->ways * LATENCY - OVERLAP_CYCLES;
+    double finish = has_axis(step->reduced, work->lane) ? LANE_SUM_CYCLES
+                    : step->kind == STEP_ADD            ? 1.5
+                                                        : 1;
+    return fmax(work->depth * iteration, chain) + points * (finish + 2 * (tile->ways - 1)) +
+           TILE_CYCLES;
+}
+
+static Nest whole_nest(const Job *job, Axis lane) {
+    Nest nest = {.lane = lane, .ways = 1, .block_axis = NO_AXIS};
+    for (Axis axis = 0; axis < AXES; axis++)
+        nest.splits[axis] = (Split){1, nest_units(job, lane, axis), 0, 0};
+    return nest;
+}
+
+static void consider(const Work *work, Tile tile, Nest *best) {
+    const Job *job = work->job;
+    Nest nest = whole_nest(job, work->lane);
+    Split splits[2];
+    for (int i = 0; i < 2; i++)
+        splits[i] = split_evenly(nest_units(job, work->lane, tile.axes[i]), tile.sizes[i]);
+    if (splits[0].size != tile.sizes[0] || splits[1].size != tile.sizes[1])
+        return;
+    for (int variant = 0; variant < 4; variant++) {
+        Tile part = tile;
+        double count = 1;
+        for (int i = 0; i < 2; i++) {
+            part.sizes[i] = variant >> i & 1 ? splits[i].rest_size : splits[i].size;
+            count *= variant >> i & 1 ? splits[i].rest_count : splits[i].count;
+        }
+        if (count > 0)
+            nest.arithmetic += count * tile_cycles(work, &part);
+    }
+    for (Axis axis = 0; axis < AXES; axis++) {
+        if (axis == tile.axes[0] || axis == tile.axes[1])
+            nest.splits[axis] = splits[axis == tile.axes[1]];
+        else if (!has_axis(job->step->reduced, axis))
+            nest.arithmetic *= nest.splits[axis].count;
+    }
+    nest.ways = tile.ways;
+    if (nest.arithmetic < best->arithmetic)
+        *best = nest;
+}
+
+static void consider_sizes(const Work *work, Axis first, Axis second, Nest *best) {
+    const Job *job = work->job;
+    int registers = job->isa->registers;
+    // Wide tiles of a plain sum or maximum would only lengthen the code.
+    int most_points = work->operand_count > 1 && work->operations <= 2 ? registers : 8;
+    for (int ways = 1; ways <= MOST_WAYS && ways <= work->depth; ways *= 2)
+        for (int a = 1; a <= registers && a <= nest_units(job, work->lane, first); a++)
+            for (int b = 1; b <= nest_units(job, work->lane, second); b++) {
+                Tile tile = {{first, second}, {a, b}, ways};
+                if (a * b * ways > most_points ||
+                    (a * b * ways > 1 && registers_for(work, &tile) > registers))
+                    break;
+                consider(work, tile, best);
+            }
+}
+
+// A map has no sums to keep, so it is unrolled only as far as thins out its loop's own cost.
+static Nest tile_map(const Work *work) {
+    const Job *job = work->job;
+    Nest nest = whole_nest(job, work->lane);
+    double vectors = 1;
+    for (Axis axis = 0; axis < AXES; axis++)
+        vectors *= nest.splits[axis].count;
+    int units = nest_units(job, work->lane, work->lane);
+    int size = work->operations <= 12 ? 4 : work->operations <= 40 ? 2 : 1;
+    while (units % size)
+        size--;
+    if (size > 1)
+        nest.splits[work->lane] = (Split){size, units / size, 0, 0};
+    nest.arithmetic = vectors * fmax(1, (double)work->operations / PIPES);
+    return nest;
+}
+
+static int update_operations(const Step *step) {
+    static const int by_moments[] = {1, 3, 20};
+    return step->kind == STEP_UPDATE ? by_moments[step->result.tensor->moments] : 0;
+}
+
+Nest choose_tile(const Job *job, Axis lane) {
+    const Step *step = job->step;
+    Work work = {job, lane, expr_cost(job->graph->pool, step->formula), 1, {0}, 0};
+    work.operations += update_operations(step);
+    if (!step->reduced)
+        return tile_map(&work);
+
+    work.operations += !(step->formula->op == OP_MULTIPLY && job->isa->has_fma);
+    for (int i = 0; i < step->operand_count && work.operand_count < COUNT_OF(work.operands); i++)
+        work.operands[work.operand_count++] =
+            access_axes(&job->graph->operands[step->operands[i]].access);
+    for (Axis axis = 0; axis < AXES; axis++)
+        if (has_axis(step->reduced, axis))
+            work.depth *= nest_units(job, lane, axis);
+
+    Nest best = {.arithmetic = INFINITY};
+    AxisSet tiled = access_axes(&step->result) | 1u << NO_AXIS;
+    consider_sizes(&work, NO_AXIS, NO_AXIS, &best);
+    for (Axis first = 0; first < AXES; first++)
+        for (Axis second = first + 1; second <= NO_AXIS; second++)
+            if (has_axis(tiled, first) && has_axis(tiled, second))
+                consider_sizes(&work, first, second, &best);
+    return best;
+}
