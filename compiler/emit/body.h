@@ -1,0 +1,60 @@
+// What the parts of the kernel emitter share while they write one function's body.
+#ifndef COMPILER_EMIT_BODY_H
+#define COMPILER_EMIT_BODY_H
+
+#include "compiler/emit/writer.h"
+#include "compiler/plan/plan.h"
+
+// What a kernel may need beside its buffers, in the order of its parameters.
+typedef enum {
+    CONTEXT_ROWS,
+    CONTEXT_BATCH,
+    CONTEXT_PACE,
+    CONTEXT_TEAM,
+    CONTEXT_DESTINATION,
+    CONTEXT_KINDS
+} Context;
+
+typedef struct {
+    const char *text, *name;
+} NamedValue;
+
+typedef struct {
+    Writer *out;
+    const Plan *plan;
+    const Routine *routine;
+    const Kernel *kernel;
+    const char **buffer_names; // one for each of the kernel's uses
+    bool needs[CONTEXT_KINDS];
+
+    NamedValue *values; // the variables in scope
+    int value_count;
+} Body;
+
+// One vector of a tile: how far it lies, in elements, from each loop's variable.
+typedef struct {
+    int shifts[AXES + 1];
+    const char **results; // by stage: the variable that holds it, once it is computed
+} Point;
+
+// The name of the context's parameter, which the kernel then takes.
+const char *use_context(Body *body, Context context);
+const char *buffer_name(const Body *body, const Buffer *buffer);
+// "rows", or "1" where the routine takes no more.
+const char *row_count(Body *body);
+// In a shared kernel: declares the member's share of the tasks; skips a task outside it.
+void declare_share(Body *body, const char *tasks);
+void skip_others_tasks(Body *body);
+
+// values.c: formulas at a point.
+void forget_values(Body *body);
+const char *name_value(Body *body, const char *text);
+const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
+const char *formula_text(Body *body, const Stage *stage, const Point *point);
+// The stage's formula added to, or compared with, an accumulator.
+const char *accumulation_text(Body *body, const Stage *stage, const Point *point, const char *sum);
+
+void emit_nest(Body *body);     // nest.c: a kernel that computes
+void emit_movement(Body *body); // movement.c: any other
+
+#endif

@@ -1,0 +1,153 @@
+#include "compiler/emit/routine.h"
+
+#include "compiler/emit/body.h"
+
+#include <string.h>
+
+// Below this, a call would show in the time; above it, inlining only slows the C compiler.
+enum { LARGEST_INLINED_KERNEL = 1500 };
+
+static const struct {
+    const char *type, *name;
+} contexts[CONTEXT_KINDS] = {
+    [CONTEXT_ROWS] = {"long ", "rows"},
+    [CONTEXT_BATCH] = {"const Batch *", "batch"},
+    [CONTEXT_PACE] = {"Pace ", "pace"},
+    [CONTEXT_TEAM] = {"const Team *", "team"},
+    [CONTEXT_DESTINATION] = {"float *", "destination"},
+};
+
+static const char *const destinations[] = {[PORT_OUTPUTS] = "outputs",
+                                           [PORT_ROW_LOSSES] = "losses",
+                                           [PORT_LOSS] = "&loss",
+                                           [PORT_INPUT_GRADIENTS] = "gradients"};
+
+const char *use_context(Body *body, Context context) {
+    body->needs[context] = true;
+    return contexts[context].name;
+}
+
+const char *row_count(Body *body) {
+    return body->routine->rows > 1 ? use_context(body, CONTEXT_ROWS) : "1";
+}
+
+const char *buffer_name(const Body *body, const Buffer *buffer) {
+    int use = 0;
+    while (body->kernel->uses[use].buffer != buffer)
+        use++;
+    return body->buffer_names[use];
+}
+
+void declare_share(Body *body, const char *tasks) {
+    if (body->kernel->shared)
+        line(body->out, "Share share = share_of(%s, %s);", use_context(body, CONTEXT_TEAM), tasks);
+}
+
+void skip_others_tasks(Body *body) {
+    if (body->kernel->shared)
+        line(body->out, "if (!is_my_task(&share)) continue;");
+}
+
+static const char **name_buffers(Writer *out, const Kernel *kernel) {
+    const char **names = ARENA_NEW(out->arena, const char *, kernel->use_count);
+    for (int i = 0; i < kernel->use_count; i++) {
+        const Buffer *buffer = kernel->uses[i].buffer;
+        names[i] = FORMAT(out, "%s%s", buffer->tensor->name, buffer->is_copy ? "_transposed" : "");
+        for (int k = 0; k < i; k++)
+            if (strcmp(names[i], names[k]) == 0)
+                names[i] = FORMAT(out, "%s%d", names[i], i);
+    }
+    return names;
+}
+
+static const char *buffer_address(Writer *out, const RoutineText *text, const Buffer *buffer) {
+    if (buffer_persists(buffer) && text->constant_parameters)
+        return FORMAT(out, "&%s_%s[0][0]", text->prefix, buffer->tensor->name);
+    return FORMAT(out, "%s + %ld", buffer_persists(buffer) ? "memory" : "scratch", buffer->offset);
+}
+
+static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel) {
+    const Network *network = plan->graph->network;
+    const Step *head = kernel_head(kernel);
+    if (!head)
+        comment(out, "transpose %s", kernel->uses[0].buffer->tensor->name);
+    else if (step_computes(head) && head->layer < network->layer_count)
+        comment(out, "%s", network->layers[head->layer].text);
+    else if (step_computes(head))
+        comment(out, "loss %s", network->loss.name);
+    for (int s = 0; s < kernel->stage_count; s++)
+        comment(out, "%s%s", step_computes(head) ? "  " : "",
+                step_text(plan->graph, kernel->stages[s].step));
+    if (kernel->nest.loop_count)
+        comment(out, "%s", tile_text(plan, kernel));
+}
+
+// Writes the kernel's function, and returns the call to it.
+static const char *emit_kernel(Writer *out, const RoutineText *text, int index) {
+    const Routine *routine = &text->plan->routines[text->program];
+    const Kernel *kernel = &routine->kernels[index];
+    const Step *head = kernel_head(kernel);
+    Writer inside = {.arena = out->arena, .depth = 1};
+    Body body = {&inside, text->plan, routine, kernel, .buffer_names = name_buffers(out, kernel)};
+    if (head && step_computes(head))
+        emit_nest(&body);
+    else
+        emit_movement(&body);
+
+    const char *parameters = "", *arguments = "", *result = "";
+    for (int i = 0; i < kernel->use_count; i++) {
+        const Use *use = &kernel->uses[i];
+        bool is_constant = !use->written && (!head || step_computes(head));
+        parameters = listed(
+            out, parameters,
+            FORMAT(out, "%sfloat *RESTRICT %s", is_constant ? "const " : "", body.buffer_names[i]));
+        arguments = listed(out, arguments, buffer_address(out, text, use->buffer));
+        if (!is_constant && !*result)
+            result = body.buffer_names[i];
+    }
+    for (Context context = 0; context < CONTEXT_KINDS; context++) {
+        if (!body.needs[context])
+            continue;
+        parameters = listed(out, parameters,
+                            FORMAT(out, "%s%s", contexts[context].type, contexts[context].name));
+        arguments = listed(out, arguments,
+                           context == CONTEXT_DESTINATION && head ? destinations[head->port]
+                                                                  : contexts[context].name);
+    }
+    const char *name = FORMAT(out, "%s%s%s%d_%s", text->prefix, *text->prefix ? "_" : "",
+                              program_names[text->program], index + 1, result);
+    describe_kernel(out, text->plan, kernel);
+    line(out, "%s void %s(%s) {", kernel->cycles > LARGEST_INLINED_KERNEL ? "OUTLINED" : "INLINE",
+         name, parameters);
+    verbatim(out, inside.text);
+    line(out, "}");
+    blank_line(out);
+    return FORMAT(out, "%s(%s);", name, arguments);
+}
+
+static void emit_lines(Writer *out, const char *const *lines) {
+    for (; lines && *lines; lines++)
+        line(out, "%s", *lines);
+}
+
+void emit_routine(Writer *out, const RoutineText *text) {
+    const Routine *routine = &text->plan->routines[text->program];
+    bool has_team = text->plan->useful_threads > 1;
+    const char **calls = ARENA_NEW(out->arena, const char *, routine->kernel_count);
+    for (int k = 0; k < routine->kernel_count; k++)
+        calls[k] = emit_kernel(out, text, k);
+
+    line(out, "%s {", text->head);
+    emit_lines(out, text->opening);
+    for (int k = 0; k < routine->kernel_count; k++) {
+        if (routine->kernels[k].waits)
+            line(out, "wait_for_team(team);");
+        line(out, "%s%s", has_team && !routine->kernels[k].shared ? "if (team->member == 0) " : "",
+             calls[k]);
+    }
+    if (has_team)
+        line(out, "wait_for_team(team);");
+    emit_lines(out, text->closing);
+    line(out, "}");
+    blank_line(out);
+}

@@ -1,0 +1,209 @@
+#include "compiler/emit/tile.h"
+
+enum { LONGEST_UNROLLED_LOOP = 7 };
+
+typedef struct {
+    Body *body;
+    const Step *head;
+    Point *points;
+    int point_count;
+} Tile;
+
+int unit_of(const Body *body, Axis axis) {
+    return axis == body->kernel->nest.lane ? body->plan->isa->lanes : 1;
+}
+
+const char *loop_start(Body *body, Axis axis) {
+    return axis == body->kernel->nest.block_axis ? "block" : "0";
+}
+
+const char *loop_limit(Body *body, Axis axis, int end) {
+    const Nest *nest = &body->kernel->nest;
+    const char *limit = FORMAT(body->out, "%d", end);
+    if (axis == AXIS_R)
+        limit = end < body->routine->rows
+                    ? FORMAT(body->out, "lesser(%s, %s)", row_count(body), limit)
+                    : row_count(body);
+    if (axis == nest->block_axis)
+        limit = FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit);
+    return limit;
+}
+
+// The shorter side runs fastest, so that its operands stay in registers while the others pass by.
+static void list_points(Tile *tile, const int sizes[AXES]) {
+    Axis slow = 0, fast = NO_AXIS;
+    for (Axis axis = 0; axis < AXES; axis++)
+        slow = sizes[axis] > sizes[slow] ? axis : slow;
+    for (Axis axis = 0; axis < AXES; axis++)
+        fast = axis != slow && sizes[axis] > 1 ? axis : fast;
+    Arena *arena = tile->body->out->arena;
+    for (int a = 0; a < sizes[slow]; a++)
+        for (int b = 0; b < (fast == NO_AXIS ? 1 : sizes[fast]); b++) {
+            Point point = {.results =
+                               ARENA_NEW(arena, const char *, tile->body->kernel->stage_count)};
+            point.shifts[slow] = a * unit_of(tile->body, slow);
+            point.shifts[fast] = b * unit_of(tile->body, fast);
+            ARENA_PUSH(arena, tile->points, tile->point_count, point);
+        }
+}
+
+static const char *accumulator(const Tile *tile, int point, int way) {
+    return FORMAT(tile->body->out, "acc%d", way * tile->point_count + point);
+}
+
+// `valid` counts the lanes that lie within the axis, or is NULL if all do.
+static void accumulate(const Tile *tile, Axis axis, int ways, const char *valid) {
+    Body *body = tile->body;
+    forget_values(body);
+    for (int way = 0; way < ways; way++)
+        for (int p = 0; p < tile->point_count; p++) {
+            Point point = tile->points[p];
+            point.shifts[axis] = way * unit_of(body, axis);
+            const char *sum = accumulator(tile, p, way);
+            const char *next = accumulation_text(body, body->kernel->stages, &point, sum);
+            if (valid)
+                next = FORMAT(body->out, "vec_if_within(%s, %s, %s)", valid, next, sum);
+            line(body->out, "%s = %s;", sum, next);
+        }
+    line(body->out, "}");
+}
+
+// Takes all the ways at once while it can, then whole units, then what is left of a vector.
+static void emit_innermost_sum(const Tile *tile, Axis axis) {
+    Body *body = tile->body;
+    const Nest *nest = &body->kernel->nest;
+    char name = axis_letter(axis);
+    int extent = tile->head->extents[axis], unit = unit_of(body, axis), stride = unit * nest->ways;
+    const char *start = loop_start(body, axis), *limit = loop_limit(body, axis, extent);
+    bool varies = axis == AXIS_R || axis == nest->block_axis;
+    if (stride == 1) {
+        if (extent <= LONGEST_UNROLLED_LOOP && !varies)
+            line(body->out, "UNROLL(%d)", extent);
+        line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, start, name, limit, name);
+        accumulate(tile, axis, 1, NULL);
+        return;
+    }
+    line(body->out, "long %c = %s;", name, start);
+    if (extent >= stride) {
+        line(body->out, "for (; %c + %d <= %s; %c += %d) {", name, stride, limit, name, stride);
+        accumulate(tile, axis, nest->ways, NULL);
+    }
+    if (stride > unit && (varies || extent % stride >= unit)) {
+        line(body->out, "for (; %c + %d <= %s; %c += %d) {", name, unit, limit, name, unit);
+        accumulate(tile, axis, 1, NULL);
+    }
+    if (unit > 1 && (varies || extent % unit)) {
+        line(body->out, "if (%c < %s) {", name, limit);
+        accumulate(tile, axis, 1, FORMAT(body->out, "%s - %c", limit, name));
+    }
+}
+
+static void emit_sums(const Tile *tile) {
+    Body *body = tile->body;
+    const Nest *nest = &body->kernel->nest;
+    bool is_sum = tile->head->reduction == REDUCE_SUM;
+    const char *declared = "";
+    for (int i = 0; i < tile->point_count * nest->ways; i++)
+        declared = listed(body->out, declared, FORMAT(body->out, "acc%d = start", i));
+    line(body->out, "const vec start = vec_splat(%s);", is_sum ? "0.0f" : "-INFINITY");
+    line(body->out, "vec %s;", declared);
+
+    for (int level = nest->result_loops; level < nest->loop_count - 1; level++) {
+        Axis axis = nest->loops[level];
+        char name = axis_letter(axis);
+        line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, loop_start(body, axis), name,
+             loop_limit(body, axis, tile->head->extents[axis]), name);
+    }
+    emit_innermost_sum(tile, nest->loops[nest->loop_count - 1]);
+    for (int level = nest->result_loops; level < nest->loop_count - 1; level++)
+        line(body->out, "}");
+
+    for (int p = 0; p < tile->point_count; p++) {
+        for (int half = nest->ways / 2; half > 0; half /= 2)
+            for (int way = 0; way < half; way++)
+                line(body->out, "%s = vec_%s(%s, %s);", accumulator(tile, p, way),
+                     is_sum ? "add" : "max", accumulator(tile, p, way),
+                     accumulator(tile, p, way + half));
+        if (has_axis(tile->head->reduced, nest->lane))
+            line(body->out, "%s = vec_splat(vec_%s(%s));", accumulator(tile, p, 0),
+                 is_sum ? "sum" : "largest", accumulator(tile, p, 0));
+    }
+}
+
+static void emit_update(Body *body, const Buffer *buffer, const char *weights,
+                        const char *gradient) {
+    Writer *out = body->out;
+    const Optimizer *rule = &body->plan->graph->network->blueprint.settings.optimizer;
+    const char *shared =
+        FORMAT(out, "&%s, %s, %s", weights, gradient, use_context(body, CONTEXT_PACE));
+    if (rule->kind == OPTIMIZER_SGD && rule->momentum == 0)
+        line(out, "update_sgd(%s);", shared);
+    else if (rule->kind == OPTIMIZER_SGD)
+        line(out, "update_momentum(%s, %ld, %s, %d);", shared, buffer->floats,
+             c_float(out, rule->momentum), rule->nesterov);
+    else if (rule->kind == OPTIMIZER_RMSPROP)
+        line(out, "update_rmsprop(%s, %ld, %s, %s);", shared, buffer->floats,
+             c_float(out, 1 - rule->alpha), c_float(out, rule->epsilon));
+    else
+        line(out, "update_adam(%s, %ld, %s, %s, %s, %s);", shared, buffer->floats,
+             c_float(out, 1 - rule->beta1), c_float(out, 1 - rule->beta2),
+             c_float(out, rule->epsilon),
+             c_float(out, rule->kind == OPTIMIZER_ADAMW ? rule->decay : 0));
+}
+
+static void emit_store(Body *body, const Stage *stage, const Point *point, const char *value) {
+    Writer *out = body->out;
+    const Step *step = stage->step;
+    const char *element = element_text(body, stage, &step->result, point);
+    bool along_lanes = access_dim(&step->result, stage_lane(body->kernel, stage)) >= 0;
+    const char *old = FORMAT(out, along_lanes ? "vec_load(&%s)" : "vec_splat(%s)", element);
+    if (step->kind == STEP_ADD)
+        value = FORMAT(out, "vec_add(%s, %s)", old, value);
+    else if (nest_blocks_a_sum(&body->kernel->nest, step))
+        value = FORMAT(out, "block ? vec_add(%s, %s) : %s", old, value, value);
+
+    if (step->kind == STEP_UPDATE)
+        emit_update(body, kernel_buffer(body->kernel, stage, &step->result), element, value);
+    else if (along_lanes)
+        line(out, "vec_store(&%s, %s);", element, value);
+    else
+        line(out, "%s = vec_first(%s);", element, value);
+}
+
+// The weights that a tile will update arrive while it sums.
+static void prefetch_updated(const Tile *tile, const Stage *stage) {
+    Body *body = tile->body;
+    const Buffer *buffer = kernel_buffer(body->kernel, stage, &stage->step->result);
+    for (int p = 0; p < tile->point_count; p++) {
+        if (tile->points[p].shifts[body->kernel->nest.lane] % LINE_FLOATS)
+            continue;
+        const char *element = element_text(body, stage, &stage->step->result, &tile->points[p]);
+        for (int copy = 0; copy <= buffer->tensor->moments; copy++)
+            line(body->out, "PREFETCH(&%s + %ld);", element, copy * buffer->floats);
+    }
+}
+
+void emit_tile(Body *body, const int sizes[AXES]) {
+    const Kernel *kernel = body->kernel;
+    Tile tile = {body, kernel_head(kernel), NULL, 0};
+    list_points(&tile, sizes);
+    if (kernel->lookahead)
+        line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead);
+    for (int s = 0; s < kernel->stage_count; s++)
+        if (kernel->stages[s].prefetched)
+            prefetch_updated(&tile, &kernel->stages[s]);
+    if (tile.head->reduced)
+        emit_sums(&tile);
+
+    forget_values(body);
+    for (int p = 0; p < tile.point_count; p++)
+        for (int s = 0; s < kernel->stage_count; s++) {
+            const Stage *stage = &kernel->stages[s];
+            const Point *point = &tile.points[p];
+            const char *value =
+                stage->step->reduced ? accumulator(&tile, p, 0) : formula_text(body, stage, point);
+            point->results[s] = stage->feeds_next ? name_value(body, value) : value;
+            if (stage->stored)
+                emit_store(body, stage, point, point->results[s]);
+        }
+}

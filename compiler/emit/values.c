@@ -1,0 +1,167 @@
+// Formulas as vector code. A value that is needed twice in a scope is computed once.
+#include "compiler/emit/body.h"
+
+#include <string.h>
+
+enum { LONGEST_UNNAMED_VALUE = 48 };
+
+typedef struct {
+    Body *body;
+    const Stage *stage;
+    const Point *point;
+    ExprList nodes;
+    int *uses;          // by position in `nodes`
+    const char **texts; // likewise
+} Formula;
+
+void forget_values(Body *body) {
+    body->values = NULL;
+    body->value_count = 0;
+}
+
+const char *name_value(Body *body, const char *text) {
+    if (!strchr(text, '('))
+        return text;
+    for (int i = 0; i < body->value_count; i++)
+        if (strcmp(body->values[i].text, text) == 0)
+            return body->values[i].name;
+    const char *name = FORMAT(body->out, "v%d", body->value_count);
+    line(body->out, "vec %s = %s;", name, text);
+    ARENA_PUSH(body->out->arena, body->values, body->value_count, (NamedValue){text, name});
+    return name;
+}
+
+// The sum of an access's indices, each times its dimension's stride: "272 * i + o + 8".
+static const char *index_text(Body *body, const Stage *stage, const Access *access,
+                              const Point *point, const long strides[DIMS]) {
+    const Nest *nest = &body->kernel->nest;
+    const char *text = "";
+    long constant = 0;
+    for (int dim = 0; dim < DIMS; dim++) {
+        constant += access->offsets[dim] * strides[dim];
+        for (Axis axis = 0; axis < AXES; axis++) {
+            long factor = access->factors[dim][axis] * strides[dim];
+            Axis loop = stage->loop_of[axis];
+            if (factor == 0)
+                continue;
+            constant += factor * point->shifts[loop];
+            bool is_one_tile = split_tiles(nest->splits[loop]) == 1 &&
+                               !has_axis(kernel_head(body->kernel)->reduced, loop);
+            if (!is_one_tile)
+                text = FORMAT(body->out, "%s%s%s%c", text, *text ? " + " : "",
+                              factor == 1 ? "" : FORMAT(body->out, "%ld * ", factor),
+                              axis_letter(loop));
+        }
+    }
+    if (constant == 0 && *text)
+        return text;
+    return FORMAT(body->out, "%s%s%ld", text, *text ? " + " : "", constant);
+}
+
+const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
+    const Buffer *buffer = kernel_buffer(body->kernel, stage, access);
+    return FORMAT(body->out, "%s[%s]", buffer_name(body, buffer),
+                  index_text(body, stage, access, point, buffer->strides));
+}
+
+static const char *tensor_text(const Formula *formula, const Access *access) {
+    Body *body = formula->body;
+    const Stage *stage = formula->stage;
+    for (const Stage *earlier = stage; earlier-- > body->kernel->stages;)
+        if (earlier->step->result.tensor == access->tensor)
+            return formula->point->results[earlier - body->kernel->stages];
+    const char *element = element_text(body, stage, access, formula->point);
+    bool along_lanes = access_dim(access, stage_lane(body->kernel, stage)) >= 0;
+    return name_value(body,
+                      FORMAT(body->out, along_lanes ? "vec_load(&%s)" : "vec_splat(%s)", element));
+}
+
+static const char *operand_text(const Formula *formula, const Operand *operand) {
+    Body *body = formula->body;
+    if (operand->kind == OPERAND_TENSOR)
+        return tensor_text(formula, &operand->access);
+    if (operand->kind == OPERAND_ROW_SHARE)
+        return FORMAT(body->out, "vec_splat(%s->row_share)", use_context(body, CONTEXT_BATCH));
+
+    const int *factors = operand->access.factors[0];
+    const char *index =
+        index_text(body, formula->stage, &operand->access, formula->point, (long[DIMS]){1});
+    if (operand->kind == OPERAND_POSITION)
+        return FORMAT(body->out, "vec_splat((float)(%s))", index);
+    const char *batch = use_context(body, CONTEXT_BATCH);
+    Axis lane = stage_lane(body->kernel, formula->stage);
+    return name_value(body, FORMAT(body->out,
+                                   "vec_random(%s->dropout_key, %d, %dL * %s->first_row + %s, %d)",
+                                   batch, operand->stream, factors[AXIS_R], batch, index,
+                                   lane == NO_AXIS ? 0 : factors[lane]));
+}
+
+static const char *node_text(const Formula *formula, const Expr *node);
+
+static const char *product_plus(const Formula *formula, const Expr *product, const char *sign,
+                                const char *addend) {
+    const char *a = node_text(formula, product->operands[0]);
+    const char *b = node_text(formula, product->operands[1]);
+    return FORMAT(formula->body->out, "vec_fma(%s%s%s, %s, %s)", sign, a, *sign ? ")" : "", b,
+                  addend);
+}
+
+// Fused multiply-adds are spelled out, so that every tile and every C compiler rounds alike.
+static const char *operation_text(const Formula *formula, const Expr *node) {
+    Writer *out = formula->body->out;
+    const Expr *a = node->operands[0], *b = node->operands[1];
+    if (node->op == OP_CONSTANT)
+        return FORMAT(out, "vec_splat(%s)", c_float(out, node->value));
+    if (node->op == OP_ARGUMENT)
+        return operand_text(formula, &formula->body->plan->graph->operands[(int)node->value]);
+    if (node->op == OP_ADD && a->op == OP_MULTIPLY)
+        return product_plus(formula, a, "", node_text(formula, b));
+    if ((node->op == OP_ADD || node->op == OP_SUBTRACT) && b->op == OP_MULTIPLY)
+        return product_plus(formula, b, node->op == OP_ADD ? "" : "vec_neg(",
+                            node_text(formula, a));
+
+    const char *arguments = "";
+    for (int i = 0; i < op_info[node->op].arity; i++)
+        arguments = listed(out, arguments, node_text(formula, node->operands[i]));
+    return FORMAT(out, "vec_%s(%s)", op_info[node->op].name, arguments);
+}
+
+static const char *node_text(const Formula *formula, const Expr *node) {
+    int position = expr_position(formula->nodes, node);
+    const char **text = &formula->texts[position];
+    if (*text)
+        return *text;
+    *text = operation_text(formula, node);
+    if (node->op != OP_CONSTANT &&
+        (formula->uses[position] > 1 || strlen(*text) > LONGEST_UNNAMED_VALUE))
+        *text = name_value(formula->body, *text);
+    return *text;
+}
+
+static Formula prepare(Body *body, const Stage *stage, const Point *point) {
+    ExprList nodes = expr_nodes(body->plan->graph->pool, stage->step->formula);
+    Formula formula = {body,
+                       stage,
+                       point,
+                       nodes,
+                       ARENA_NEW(body->out->arena, int, nodes.count),
+                       ARENA_NEW(body->out->arena, const char *, nodes.count)};
+    for (int i = 0; i < nodes.count; i++)
+        for (int k = 0; k < op_info[nodes.nodes[i]->op].arity; k++)
+            formula.uses[expr_position(nodes, nodes.nodes[i]->operands[k])]++;
+    return formula;
+}
+
+const char *formula_text(Body *body, const Stage *stage, const Point *point) {
+    Formula formula = prepare(body, stage, point);
+    return node_text(&formula, stage->step->formula);
+}
+
+const char *accumulation_text(Body *body, const Stage *stage, const Point *point, const char *sum) {
+    const Step *step = stage->step;
+    Formula formula = prepare(body, stage, point);
+    if (step->reduction == REDUCE_SUM && step->formula->op == OP_MULTIPLY)
+        return product_plus(&formula, step->formula, "", sum);
+    return FORMAT(body->out, "vec_%s(%s, %s)", step->reduction == REDUCE_SUM ? "add" : "max",
+                  node_text(&formula, step->formula), sum);
+}
