@@ -48,4 +48,5 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
+include tests/peers.mk
 -include $(shell find $(BUILD) -path $(BUILD)/sanitized -prune -o -name '*.d' -print 2>/dev/null)

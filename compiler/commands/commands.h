@@ -5,13 +5,13 @@
 #include "runtime/options.h"
 
 bool command_init(const Options *options, Error *error);
-bool command_check(const Options *options, Error *error);
-bool command_emit(const Options *options, Error *error);
-bool command_build(const Options *options, Error *error);
-bool command_train(const Options *options, Error *error);
-bool command_eval(const Options *options, Error *error);
-bool command_predict(const Options *options, Error *error);
-bool command_export(const Options *options, Error *error);
+bool command_check(Arena *arena, const Options *options, Error *error);
+bool command_emit(Arena *arena, const Options *options, Error *error);
+bool command_build(Arena *arena, const Options *options, Error *error);
+bool command_train(Arena *arena, const Options *options, Error *error);
+bool command_eval(Arena *arena, const Options *options, Error *error);
+bool command_predict(Arena *arena, const Options *options, Error *error);
+bool command_export(Arena *arena, const Options *options, Error *error);
 bool command_import(const Options *options, Error *error);
 bool command_show(const Options *options, Error *error);
 

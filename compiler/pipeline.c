@@ -1,0 +1,25 @@
+#include "compiler/pipeline.h"
+
+#include "compiler/lower/lower.h"
+
+#include <string.h>
+
+bool wants_dump(const Options *options, const char *stage) {
+    return options->dump && strcmp(options->dump, stage) == 0;
+}
+
+Plan *plan_trainer(Arena *arena, const Network *network, const Options *options, Error *error) {
+    const Isa *isa = isa_named(options->isa, error);
+    if (!isa)
+        return NULL;
+
+    Needs needs = {.learn = !network->untrainable, .distributed = options->mpi, .losses = true};
+    Graph *graph = lower_network(arena, network, needs);
+    if (wants_dump(options, "steps"))
+        dump_steps(graph, stdout);
+
+    Plan *plan = plan_graph(arena, graph, (PlanRequest){.isa = isa, .hosted = true});
+    if (wants_dump(options, "plan"))
+        dump_plan(plan, stdout);
+    return plan;
+}

@@ -1,0 +1,118 @@
+#include "compiler/toolchain/cache.h"
+
+#include "compiler/toolchain/folder.h"
+#include "runtime/support/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    MOST_BYTES = 256 << 20,
+    IN_USE_SECONDS = 600, // an entry this fresh may belong to a run that is going on
+};
+
+// Code is loaded from here, so nobody else may be able to write to it. NULL if that cannot be had.
+static const char *private_root(Arena *arena) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!base || base[0] != '/')
+        base = home && home[0] ? arena_format(arena, "%s/.cache", home) : NULL;
+    if (!base)
+        return NULL;
+    const char *root = arena_format(arena, "%s/bakeprop", base);
+    struct stat status;
+    bool usable = make_folders(arena, root, 0700, &(Error){0}) && stat(root, &status) == 0 &&
+                  status.st_uid == geteuid() && (status.st_mode & 077) == 0 &&
+                  access(root, W_OK) == 0;
+    return usable ? root : NULL;
+}
+
+static bool holds_key(Arena *arena, const char *folder, const char *key) {
+    Contents stored;
+    utimensat(AT_FDCWD, folder, NULL, 0);
+    return file_read(arena, arena_format(arena, "%s/key", folder), strlen(key), &stored,
+                     &(Error){0}) &&
+           strcmp(stored.bytes, key) == 0;
+}
+
+typedef struct {
+    const char *folder;
+    time_t used;
+    size_t bytes;
+} Resident;
+
+static int newest_first(const void *a, const void *b) {
+    time_t first = ((const Resident *)a)->used, second = ((const Resident *)b)->used;
+    return (first < second) - (first > second);
+}
+
+// An entry's key goes first, so that one that is half removed is never taken for whole.
+static void evict(Arena *arena, const char *folder) {
+    unlink(arena_format(arena, "%s/key", folder));
+    remove_folder(folder);
+}
+
+static void trim(Arena *arena, const char *root) {
+    DIR *listing = opendir(root);
+    if (!listing)
+        return;
+    Resident *residents = NULL;
+    int count = 0;
+    for (const struct dirent *found; (found = readdir(listing));) {
+        const char *folder = arena_format(arena, "%s/%s", root, found->d_name);
+        struct stat status;
+        if (found->d_name[0] != '.' && lstat(folder, &status) == 0)
+            ARENA_PUSH(arena, residents, count,
+                       (Resident){folder, status.st_mtime, folder_bytes(folder)});
+    }
+    closedir(listing);
+    if (count)
+        qsort(residents, count, sizeof *residents, newest_first);
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        bytes += residents[i].bytes;
+        if (bytes > MOST_BYTES && time(NULL) - residents[i].used > IN_USE_SECONDS)
+            evict(arena, residents[i].folder);
+    }
+}
+
+bool cache_obtain(Arena *arena, const char *key,
+                  bool (*make)(const char *folder, void *context, Error *error), void *context,
+                  CacheEntry *entry, Error *error) {
+    const char *root = private_root(arena), *place = NULL;
+    if (root) {
+        size_t length = strlen(key);
+        place = arena_format(arena, "%s/%08lx-%zx", root, crc32_z(0, (const Bytef *)key, length),
+                             length);
+        *entry = (CacheEntry){place, false};
+        if (holds_key(arena, place, key))
+            return true;
+    }
+
+    *entry = (CacheEntry){make_temporary_folder(arena, root, error), true};
+    if (!entry->folder)
+        return false;
+    if (!make(entry->folder, context, error)) {
+        cache_release(entry);
+        return false;
+    }
+    if (!root || !sync_folder(entry->folder) ||
+        !file_write(arena_format(arena, "%s/key", entry->folder), key, strlen(key), &(Error){0}))
+        return true;
+    if (access(place, F_OK) == 0 && !holds_key(arena, place, key))
+        evict(arena, place);
+    if (rename(entry->folder, place) == 0) // or else another run was first
+        *entry = (CacheEntry){place, false};
+    trim(arena, root);
+    return true;
+}
+
+void cache_release(const CacheEntry *entry) {
+    if (entry->is_temporary)
+        remove_folder(entry->folder);
+}
