@@ -89,7 +89,8 @@ class Trainer:
         key = jax.random.key(0, impl="unsafe_rbg")
         self.state = parameters, self.optimizer.init(parameters), key
         self.random = np.random.default_rng(0)
-        self.compiled = jax.jit(self.scan, donate_argnums=0)
+        self.compiled_scan = jax.jit(self.scan, donate_argnums=0)
+        self.compiled_step = jax.jit(self.step_on_rows, donate_argnums=0)
 
     def step(self, state: tuple, batch: tuple) -> tuple[tuple, jax.Array]:
         parameters, moments, key = state
@@ -105,20 +106,36 @@ class Trainer:
         updates, moments = self.optimizer.update(gradient, moments, parameters)
         return (optax.apply_updates(parameters, updates), moments, key), value
 
+    def step_on_rows(self, state: tuple, x: jax.Array, y: jax.Array, rows: jax.Array) -> tuple:
+        return self.step(state, (x[rows], y[rows]))
+
     def scan(self, state: tuple, x: jax.Array, y: jax.Array, order: jax.Array) -> tuple:
         if self.gather_first:
             return lax.scan(self.step, state, (x[order], y[order]))
-        return lax.scan(lambda state, rows: self.step(state, (x[rows], y[rows])), state, order)
+        return lax.scan(lambda state, rows: self.step_on_rows(state, x, y, rows), state, order)
+
+    def shuffled_batches(self, rows: int) -> np.ndarray:
+        batch = self.network.batch
+        order = self.random.permutation(rows)[: rows // batch * batch]
+        return order.astype(np.int32).reshape(-1, batch)
 
     def epoch(self, x: jax.Array, y: jax.Array) -> float:
-        batch = self.network.batch
-        order = self.random.permutation(len(x))[: len(x) // batch * batch].astype(np.int32)
-        self.state, losses = self.compiled(self.state, x, y, order.reshape(-1, batch))
+        self.state, losses = self.compiled_scan(self.state, x, y, self.shuffled_batches(len(x)))
         return float(np.asarray(losses).mean())
+
+    def epoch_by_steps(self, x: jax.Array, y: jax.Array) -> float:
+        losses = []
+        for rows in self.shuffled_batches(len(x)):
+            self.state, loss = self.compiled_step(self.state, x, y, rows)
+            losses.append(loss)
+        return float(np.mean(jax.device_get(losses)))
 
 
 def configurations(network: Network, x: np.ndarray, y: np.ndarray) -> Iterator[Callable[[], float]]:
     data = jax.device_put((np.ascontiguousarray(np.moveaxis(x, 1, -1)), y))
+    if x.ndim > 2:  # XLA's convolutions are 5 to 10 times slower inside a scan
+        yield partial(Trainer(network, False).epoch_by_steps, *data)
+        return
     for gather_first in (False, True):
         yield partial(Trainer(network, gather_first).epoch, *data)
 

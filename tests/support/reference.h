@@ -62,12 +62,12 @@ enum { REF_LAYER_LIMIT = 24, REF_BATCH_ALL = 0 };
 
 typedef struct {
     RefShape input;
+    bool balance, autoencoder, bf16;
     RefLayer layers[REF_LAYER_LIMIT]; // ends with REF_END; layer i is labelled "l<i>"
     const char *loss;                 // a call in ref_losses
     RefOptimizer optimizer;
     int batch;
     double l2, clip;
-    bool balance, autoencoder, bf16;
 } RefNetwork;
 
 // None is a default, so that a figure which the compiler drops shows. The large epsilon keeps the
