@@ -23,37 +23,44 @@ SANDBOXED_SUITE(network);
 // Each costs a compilation for each instruction set, so each packs in all that it can.
 static const RefNetwork networks[] = {
     {{17, 0, 0},
-     .layers = {DENSE(33, "relu"), DROPOUT(0.3), DENSE(15, "tanh"), DENSE(16, "gelu"), DENSE(17, "softmax")},
+     .layers = {DENSE(33, "relu"), DROPOUT(0.3), DENSE(15, "tanh"), DENSE(16, "gelu"),
+                DENSE(17, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 50, .balance = true},
     {{3, 0, 0},
      .layers = {DENSE(16, "elu"), DENSE(17, "silu"), DENSE(15, "sin"), DENSE(3, "mish"),
-      DENSE(1, "softplus"), DENSE(3, "medley")},
+                DENSE(1, "softplus"), DENSE(3, "medley")},
      "huber(delta = 0.4)", REF_SGD, .batch = 16, .l2 = 0.03},
     {{33, 0, 0},
-     .layers = {DROPOUT(0.2), DENSE(17, "sigmoid"), DENSE(33, "leaky_relu", .no_bias = true), DROPOUT(0.5),
-      DENSE(3, "softmax")},
+     .layers = {DROPOUT(0.2), DENSE(17, "sigmoid"), DENSE(33, "leaky_relu", .no_bias = true),
+                DROPOUT(0.5), DENSE(3, "softmax")},
      "cross_entropy", REF_MOMENTUM, .batch = 1, .l2 = 0.03},
     {{1, 0, 0},
-     .layers = {DENSE(15, "leaky_relu(slope = 0.2)"), DENSE(15, "linear", .frozen = true), ADD(0, "tanh"),
-      LAYER_NORM("relu"), DENSE(1, "sigmoid")},
+     .layers = {DENSE(15, "leaky_relu(slope = 0.2)"), DENSE(15, "linear", .frozen = true),
+                ADD(0, "tanh"), LAYER_NORM("relu"), DENSE(1, "sigmoid")},
      "binary_cross_entropy", REF_RMSPROP, .batch = 7, .clip = 0.3, .balance = true},
     {{16, 0, 0},
-     .layers = {DENSE(33, NULL, .no_bias = true), BATCH_NORM("relu"), DENSE(3, "tanh"), DENSE(16, NULL)},
+     .layers = {DENSE(33, NULL, .no_bias = true), BATCH_NORM("relu"), DENSE(3, "tanh"),
+                DENSE(16, NULL)},
      "mae", REF_ADAMW, .batch = 300, .l2 = 0.03, .autoencoder = true},
     {{15, 0, 0},
-     .layers = {DENSE(16, "tanh", .frozen = true), DENSE(17, "relu"), DROPOUT(0.1), DENSE(15, "softmax")},
+     .layers = {DENSE(16, "tanh", .frozen = true), DENSE(17, "relu"), DROPOUT(0.1),
+                DENSE(15, "softmax")},
      "mse", REF_NESTEROV, .batch = REF_BATCH_ALL, .l2 = 0.03, .clip = 0.01},
     {{3, 9, 11},
      .layers = {CONV(5, 3, 1, 1, "relu"), MAX_POOL(2), CONV(5, 3, 1, 1, NULL), BATCH_NORM("tanh"),
-      ADD(1, NULL), CONV(17, 2, 2, 1, "elu"), AVG_POOL(2), DENSE(3, NULL)},
+                ADD(1, NULL), CONV(17, 2, 2, 1, "elu"), AVG_POOL(2), DENSE(3, NULL)},
      "pinball(q = 0.9)", REF_MOMENTUM, .batch = 19},
     {{2, 0, 33},
      .layers = {CONV(3, 5, 2, 2, "tanh"), LAYER_NORM(NULL), DROPOUT(0.5), MAX_POOL(3),
-      CONV(4, 3, 1, 0, "sigmoid", .no_bias = true)},
+                CONV(4, 3, 1, 0, "sigmoid", .no_bias = true)},
      "binary_cross_entropy", REF_ADAM, .batch = 3, .l2 = 0.03},
     // The convolution's outputs that see only padding tie, and then the bias may learn only once.
-    {{1, 4, 3}, .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)}, "mse", REF_SGD, .batch = 33},
-    {{17, 0, 0}, .layers = {DENSE(3, "step")}, "perceptron", REF_SGD, .batch = 1},
+    {{1, 4, 3},
+     .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)},
+     "mse", REF_SGD, .batch = 33},
+    {{17, 0, 0},
+     .layers = {DENSE(3, "step")},
+     "perceptron", REF_SGD, .batch = 1},
 };
 
 // Large enough for threads and cache blocking.
@@ -62,14 +69,15 @@ static const RefNetwork large_networks[] = {
      .layers = {DENSE(300, "tanh"), DROPOUT(0.2), DENSE(130, "relu"), DENSE(10, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 130},
     {{3, 14, 14},
-     .layers = {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"), AVG_POOL(2),
-      DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},
+     .layers = {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
+                AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},
      "huber", REF_MOMENTUM, .batch = 70, .clip = 0.2},
 };
 
-static const RefNetwork bf16_network = {
-    {33, 0, 0}, .layers = {DENSE(47, "tanh"), DROPOUT(0.2), DENSE(17, "silu"), DENSE(5, "softmax")},
-    "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true};
+static const RefNetwork bf16_network =
+    {{33, 0, 0},
+     .layers = {DENSE(47, "tanh"), DROPOUT(0.2), DENSE(17, "silu"), DENSE(5, "softmax")},
+     "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true};
 // clang-format on
 
 static void release_numbers(struct criterion_test_params *parameters) {
