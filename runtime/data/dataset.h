@@ -17,7 +17,7 @@ typedef struct Dataset Dataset;
 // Reads a training file, and learns the schema's task, columns and classes from it.
 Dataset *dataset_learn(Arena *arena, const DataRequest *request, const Signature *signature,
                        Schema *schema, Error *error);
-// Reads a file with targets by a schema that is already known.
+// Reads a file with targets by a schema that is already known, scaling and all.
 Dataset *dataset_load(const DataRequest *request, const Signature *signature, const Schema *schema,
                       Error *error);
 void dataset_free(Dataset *dataset);

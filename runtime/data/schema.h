@@ -37,4 +37,8 @@ typedef struct {
 // The schema of a network that has seen no data: its declared columns, and no scaling.
 Schema schema_from_signature(Arena *arena, const Signature *signature);
 
+Scaling identity_scaling(Arena *arena, int units);
+const char **numbered_classes(Arena *arena, int count); // "0", "1" and so on
+const char **column_names(Arena *arena, const Column *columns, int count);
+
 #endif

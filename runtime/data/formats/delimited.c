@@ -1,0 +1,150 @@
+// Tables as text: CSV and its relatives, as people and spreadsheets save them.
+#include "runtime/data/formats/record.h"
+#include "runtime/data/formats/sample.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    Record record;
+    size_t first_line; // of the row that set the number of columns
+    size_t totals;     // rows that start with "Total"
+    bool ends_with_total;
+} Delimited;
+
+static bool recognises(const Source *source) {
+    (void)source;
+    return true;
+}
+
+// A title has too few cells, or empty ones that a spreadsheet added, and a header follows it.
+static bool starts_with_title(Arena *arena, const Sample *sample) {
+    const SampleRow *first = sample->rows;
+    if (sample->row_count < 2 || !isnan(number_in_any_style(first->cells[0])))
+        return false;
+    if (first->count == 1 && sample->usual_count > 1)
+        return true;
+    Sample rest = *sample;
+    for (; rest.row_count > 1 && rest.rows->filled_count < sample->usual_count - 1; rest.rows++)
+        rest.row_count--;
+    return rest.rows != first && rest.row_count > 1 &&
+           judge_first_row(arena, &rest, NULL) == FIRST_ROW_HEADER;
+}
+
+// An empty name becomes the column's number, and a repeated one gets .1, .2 and so on.
+static const char **name_columns(Arena *arena, const Record *header, int columns) {
+    Labels names = {.arena = arena};
+    int *repeats = ARENA_NEW(arena, int, columns);
+    for (int i = 0; i < columns; i++) {
+        const char *given = i < header->count ? header->cells[i] : "";
+        const char *stem = *given ? given : numbered_column(arena, i), *name = stem;
+        int first = labels_find(&names, name_label(stem));
+        while (labels_find(&names, name_label(name)) >= 0)
+            name = arena_format(arena, "%s.%d", stem, ++repeats[first]);
+        labels_add(&names, name_label(name));
+    }
+    return labels_texts(&names);
+}
+
+static bool find_header(Arena *arena, const Reader *reader, const Sample *sample,
+                        const Expectation *expected, bool *has_header, Error *error) {
+    const char *path = reader->source.path;
+    const DataRequest *request = expected->request;
+    if (!request->no_header && starts_with_title(arena, sample)) {
+        fail_at(error, path, sample->rows->line, "`%.80s` looks like a title above the table",
+                sample->rows->cells[0]);
+        return with_hint(error, "delete the lines above the column names");
+    }
+    *has_header = request->header;
+    FirstRow first = judge_first_row(arena, sample, expected->schema);
+    bool is_told = request->header || request->no_header;
+    if (is_told && !(expected->is_labels && first != FIRST_ROW_UNCLEAR))
+        return true;
+    *has_header = first == FIRST_ROW_HEADER;
+    if (first != FIRST_ROW_UNCLEAR)
+        return true;
+    fail_at(error, path, sample->rows->line,
+            "this row may be a header or data: it has text above a column of numbers");
+    return with_hint(error, "say which with --header or --no-header");
+}
+
+static void count_columns(Reader *reader, const Sample *sample) {
+    int first_count = sample->rows->count;
+    for (int i = 0; i < sample->row_count; i++)
+        if (sample->rows[i].filled_count > reader->columns)
+            reader->columns = sample->rows[i].filled_count;
+    reader->columns = reader->columns < first_count ? reader->columns : first_count;
+    reader->spare_columns = first_count - reader->columns;
+}
+
+static bool start_table(Arena *arena, Reader *reader, const Expectation *expected, Error *error) {
+    Delimited *table = reader->state;
+    Sample sample = sample_table(arena, &reader->source);
+    table->record.separator = sample.separator;
+    if (sample.row_count == 0)
+        return read_record(&reader->source, &table->record, error) != READ_FAILED &&
+               fail_at(error, reader->source.path, 0, "it has no rows%s",
+                       reader->source.delivered ? " near its start" : ": it is empty");
+    bool has_header = false;
+    if (!find_header(arena, reader, &sample, expected, &has_header, error))
+        return false;
+    count_columns(reader, &sample);
+    table->first_line = sample.rows->line;
+    char mark = sample_decimal_mark(&sample);
+    reader->decimal_mark = mark ? mark : '.';
+    reader->other_mark = !mark && sample.separator == ';' ? ',' : 0;
+    for (int i = 0; i < sample.preamble_rows + has_header; i++)
+        if (read_record(&reader->source, &table->record, error) == READ_FAILED)
+            return false;
+    if (has_header)
+        reader->names = name_columns(&reader->arena, &table->record, reader->columns);
+    return true;
+}
+
+static bool open_delimited(Reader *reader, const Expectation *expected, Error *error) {
+    reader->state = ARENA_NEW(&reader->arena, Delimited, 1);
+    Arena scratch = {0};
+    bool opened = start_table(&scratch, reader, expected, error);
+    arena_free(&scratch);
+    return opened;
+}
+
+static bool is_total(const char *cell) {
+    return (*cell | 0x20) == 't' && (!strcasecmp(cell, "total") || !strcasecmp(cell, "totals"));
+}
+
+static ReadStatus finish(const Reader *reader, Error *error) {
+    const Delimited *table = reader->state;
+    if (!table->ends_with_total || table->totals > 1 || reader->rows < 3)
+        return READ_END;
+    fail_at(error, reader->source.path, reader->line, "the last row looks like a total, not data");
+    with_hint(error, "delete it; if it is data, move it up");
+    return READ_FAILED;
+}
+
+static ReadStatus next_row(Reader *reader, Error *error) {
+    Delimited *table = reader->state;
+    Record *record = &table->record;
+    ReadStatus status = read_record(&reader->source, record, error);
+    if (status != READ_OK)
+        return status == READ_END ? finish(reader, error) : status;
+    reader->line = record->line;
+    reader->cells = record->cells;
+    table->ends_with_total = is_total(record->cells[0]);
+    table->totals += table->ends_with_total;
+    if (record->count >= reader->columns && record_filled_count(record) <= reader->columns)
+        return READ_OK;
+    fail_at(error, reader->source.path, record->line,
+            "this row has %d column%s, but line %zu has %d", record->count,
+            record->count == 1 ? "" : "s", table->first_line, reader->columns);
+    with_hint(error,
+              record->count < reader->columns
+                  ? "every row needs a cell for each column; write NA for a missing value"
+                  : "every column needs a cell in each row; quote text that holds a separator");
+    return READ_FAILED;
+}
+
+static void close_delimited(Reader *reader) { record_free(&((Delimited *)reader->state)->record); }
+
+const Format DELIMITED_FORMAT = {"delimited text", false,    recognises,
+                                 open_delimited,   next_row, close_delimited};

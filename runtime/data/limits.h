@@ -1,0 +1,24 @@
+// What a data file may hold. Past any of these it is refused at once.
+#ifndef RUNTIME_DATA_LIMITS_H
+#define RUNTIME_DATA_LIMITS_H
+
+#include <stdint.h>
+
+enum {
+    LINE_BYTES_LIMIT = 64 << 20, // also for a quoted record that spans lines
+    COLUMNS_LIMIT = 1 << 22,     // also for the values in one row of an array
+    CATEGORIES_LIMIT = 1 << 16,  // in one column
+    ROWS_LIMIT = INT32_MAX,      // in a file that is loaded whole
+    ARRAY_RANK_LIMIT = 8,
+
+    // A gzip file may expand to GZIP_FREE_BYTES, and further by GZIP_RATIO_LIMIT times its size.
+    GZIP_FREE_BYTES = 256 << 20,
+    GZIP_RATIO_LIMIT = 200,
+};
+
+#define GZIP_BYTES_LIMIT (UINT64_C(64) << 30)
+
+// The difference of any two numbers must fit a float.
+#define MAGNITUDE_LIMIT 1e38
+
+#endif
