@@ -8,8 +8,8 @@
 
 // The bounds hold once the values are floats: 0.99999999 would be 1, and 1e-50 would be 0.
 const Domain boolean_values = {.words = {"false", "true"}};
-const Domain positive_values = {.low = FLT_MIN, .high = FLT_MAX, .text = "above 0"};
-const Domain non_negative_values = {.high = FLT_MAX, .text = "0 or more"};
+const Domain positive_values = {.low = FLT_MIN, .high = FLT_MAX, .text = "a number above 0"};
+const Domain non_negative_values = {.high = FLT_MAX, .text = "a number, 0 or more"};
 const Domain fraction_values = {.high = 1 - FLT_EPSILON / 2, .text = "at least 0 and below 1"};
 
 int find_word(Words words, const char *word) {
@@ -84,7 +84,7 @@ bool read_value(Checker *checker, const Node *node, const char *what, const Doma
     if (domain->whole)
         return report(checker->diagnostics, span, "%s must be a whole number from %.0f to %.0f",
                       what, domain->low, domain->high);
-    return report(checker->diagnostics, span, "%s must be a number that is %s", what, domain->text);
+    return report(checker->diagnostics, span, "%s must be %s", what, domain->text);
 }
 
 // The index of the parameter that argument `place` is for, or -1.
@@ -138,7 +138,9 @@ bool read_arguments(Checker *checker, const Node *call, const char *callee, cons
     bool valid = bound;
     for (int i = 0; i < count; i++) {
         values[i] = slots[i].fallback;
-        if (given[i])
+        if (given[i] && slots[i].domain->words[0] && !check_no_arguments(checker, given[i]))
+            valid = false;
+        else if (given[i])
             valid &= read_value(checker, given[i], arena_format(checker->arena, "`%s`", names[i]),
                                 slots[i].domain, &values[i]);
         else if (isnan(values[i]) && bound)

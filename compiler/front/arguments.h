@@ -9,7 +9,7 @@ typedef struct {
     const char *words[5]; // up to a NULL
     double low, high;
     bool whole;
-    const char *text; // for numbers that need not be whole: "above 0"
+    const char *text; // for numbers that need not be whole: "a number above 0"
 } Domain;
 
 extern const Domain boolean_values, positive_values, non_negative_values, fraction_values;

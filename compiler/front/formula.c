@@ -9,10 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Lets a function that gives a formula end in `return refused(report(...))`.
 static const Expr *refused(bool reported) { return (void)reported, NULL; }
 
+static bool fits_float(const Expr *expr) {
+    return expr->op != OP_CONSTANT || fabs(expr->value) <= FLT_MAX;
+}
+
 static bool check_node(Checker *checker, const Expr *expr, Span span) {
-    if (expr->op == OP_CONSTANT && !(fabs(expr->value) <= FLT_MAX))
+    if (!fits_float(expr))
         return report(checker->diagnostics, span, "this gives a number that %s",
                       isnan(expr->value) ? "is undefined" : "a float cannot hold");
     if (expr->op == OP_DIVIDE && expr_is(expr->operands[1], 0))
@@ -211,6 +216,17 @@ bool read_constant(Checker *checker, const Node *node, double *value) {
     return constant != NULL;
 }
 
+// Differentiating makes new constants: the slope of (-2)^x holds log(-2).
+static bool check_slope(Checker *checker, const Expr *formula, const Node *term) {
+    ExprPool *pool = checker->network->pool;
+    ExprList list = expr_nodes(pool, expr_derivative(pool, formula, expr_argument(pool, 0)));
+    for (int i = 0; i < list.count; i++)
+        if (!fits_float(list.nodes[i]))
+            return report(checker->diagnostics, term->whole, "the gradient of `%s` is not finite",
+                          term->text);
+    return true;
+}
+
 const Expr *read_use(Checker *checker, const Node *term, Definition *definition,
                      const char **text) {
     Arena *arena = checker->arena;
@@ -227,5 +243,7 @@ const Expr *read_use(Checker *checker, const Node *term, Definition *definition,
         *text = arena_format(arena, "%s%s%s = %s%s", *text, i == first ? "(" : ", ",
                              definition->parameters.items[i],
                              spell_number(arena, arguments[i]->value), i + 1 == count ? ")" : "");
-    return checked(checker, inline_call(checker, term, definition, arguments), term->whole);
+    const Expr *formula =
+        checked(checker, inline_call(checker, term, definition, arguments), term->whole);
+    return formula && check_slope(checker, formula, term) ? formula : NULL;
 }

@@ -168,7 +168,7 @@ static bool build_add(Draft *draft) {
 const Kind layer_kinds[] = {
     [LAYER_DENSE] = {"dense", "dense 64 relu", "the number of units", &widths, dense_slots,
                      .has_activation = true, .has_parameters = true, .build = build_dense},
-    [LAYER_DROPOUT] = {"dropout", "dropout 0.2", "the share to drop", &fraction_values,
+    [LAYER_DROPOUT] = {"dropout", "dropout 0.2", "the probability", &fraction_values,
                        .build = build_dropout},
     [LAYER_CONV] = {"conv", "conv 16(kernel = 3) relu", "the number of channels", &widths,
                     conv_slots, .has_activation = true, .has_parameters = true,

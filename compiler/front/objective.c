@@ -69,6 +69,22 @@ static void describe_output(Checker *checker, int last) {
     signature->output_high = range.high;
 }
 
+static bool check_loss_teaches(Checker *checker, const Node *term) {
+    ExprPool *pool = checker->network->pool;
+    const Expr *formula = checker->network->loss.formula;
+    if (is_flat(pool, formula)) {
+        report(checker->diagnostics, term->whole, "`%s` has no gradient", term->text);
+        return hint(checker->diagnostics, "it must change smoothly with its first parameter");
+    }
+    // A built-in measures a distance, unless its arguments spoil that, as in huber(delta = 0).
+    const double hit[] = {0, 0}, miss[] = {1e9, 0};
+    if (checker->loss->built_in && term->is_call &&
+        expr_evaluate(pool, formula, miss) <= expr_evaluate(pool, formula, hit))
+        return report(checker->diagnostics, term->whole,
+                      "with these arguments, `%s` does not grow with the error", term->text);
+    return true;
+}
+
 static bool read_loss_term(Checker *checker, const Node *term, bool written) {
     Loss *loss = &checker->network->loss;
     loss->name = term->text;
@@ -82,11 +98,7 @@ static bool read_loss_term(Checker *checker, const Node *term, bool written) {
     const char *spelling;
     loss->formula = definition ? read_use(checker, term, definition, &spelling) : NULL;
     checker->loss = definition;
-    if (loss->formula && is_flat(checker->network->pool, loss->formula)) {
-        report(checker->diagnostics, term->whole, "`%s` has no gradient", term->text);
-        return hint(checker->diagnostics, "it must change smoothly with its first parameter");
-    }
-    return loss->formula != NULL;
+    return loss->formula && check_loss_teaches(checker, term);
 }
 
 static const char *default_loss(const Checker *checker, int last) {
@@ -114,7 +126,8 @@ static void check_loss_fits(Checker *checker, const Node *term, int last) {
 static void check_losses_are_used(Checker *checker) {
     for (int i = 0; i < checker->definition_count; i++) {
         const Definition *definition = &checker->definitions[i];
-        if (definition->kind == DEFINES_LOSS && !definition->built_in && !definition->used) {
+        if (definition->kind == DEFINES_LOSS && !definition->built_in && definition->formula &&
+            !definition->used) {
             report(checker->diagnostics, definition->statement->terms.items[2]->span,
                    "the loss `%s` is defined, but not used", definition->name);
             hint(checker->diagnostics, "write `loss %s`, or remove the definition",
@@ -216,7 +229,7 @@ void read_objective(Checker *checker) {
     if (last >= 0)
         describe_output(checker, last);
     read_loss(checker, last);
-    if (!sound || signature->output_width == 0 || last < 0)
+    if (!sound || signature->output_width == 0 || !signature->output_activation)
         return;
     if (signature->autoencoder)
         check_autoencoder(checker, last);

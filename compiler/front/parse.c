@@ -123,6 +123,12 @@ static Node *value_of(Parser *parser, Token token) {
     }
 }
 
+// `a: number` does, and the labelled layer `a: dense 4` does not.
+static bool starts_column(const Parser *parser, int index) {
+    int fourth = kind_at(parser, index + 3);
+    return kind_at(parser, index + 1) == ':' && fourth != TOKEN_NUMBER && fourth != TOKEN_WORD;
+}
+
 int yylex(YYSTYPE *value, Span *span, Parser *parser) {
     if (parser->next == parser->token_count)
         return TOKEN_END;
@@ -130,7 +136,7 @@ int yylex(YYSTYPE *value, Span *span, Parser *parser) {
     *span = token.span;
     // A block that is never closed ends before the first line that is no column.
     if (parser->in_unclosed_block && token.kind == TOKEN_LINE_END &&
-        kind_at(parser, parser->next + 2) != ':') {
+        !starts_column(parser, parser->next + 1)) {
         parser->in_unclosed_block = false;
         return '}';
     }
@@ -177,6 +183,8 @@ static void report_unexpected(Parser *parser, Token token, const char *expected)
         report(parser->diagnostics, token.span, "unexpected %s", found);
     if (strcmp(found, "`/`") == 0 && !expected)
         hint(parser->diagnostics, "a comment starts with `#`");
+    if (strcmp(found, "`*`") == 0 && expected)
+        hint(parser->diagnostics, "a power is written `x^2`");
     if (token.kind == '=' && !expected)
         hint(parser->diagnostics, "settings take no `=`, and arguments go in parentheses, as in "
                                   "`optimizer adam(rate = 0.01)`");
