@@ -14,14 +14,15 @@
 // Long enough to cover an uneven share of a step, and short beside a scheduler's time slice.
 enum { SPIN_NANOSECONDS = 200000, SPINS_PER_LOOK_AT_CLOCK = 128, CACHE_LINE = 64 };
 
+// Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
     _Alignas(CACHE_LINE) atomic_int arrived;
+    pthread_mutex_t lock;
+    pthread_cond_t released;
+
     _Alignas(CACHE_LINE) atomic_uint round;
     atomic_int sleepers;
-    _Alignas(CACHE_LINE) pthread_mutex_t lock;
-    pthread_cond_t released;
     bool has_core_each;
-
     Team leader;
     void (*job)(void *context, const Team *team); // NULL sends the others home
     void *context;

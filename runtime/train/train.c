@@ -117,12 +117,12 @@ bool run_train(const CompiledNetwork *network, const Options *options, Error *er
         dataset_free(run->validation.dataset);
     if (run->training.dataset)
         dataset_free(run->training.dataset);
-    arena_free(&run->arena);
-    free(run);
-    if (!done && !error->wrong_usage && error->message[0]) { // before mpirun can end this rank
+    if (!done && (stop_signal || run->machines.count > 1)) { // before a signal or mpirun ends us
         error_report(error);
         *error = (Error){0};
     }
+    arena_free(&run->arena);
+    free(run);
     machines_leave();
     handle_stop_signals(SIG_DFL);
     if (stop_signal) // so that a shell or make sees why the run ended, and stops too

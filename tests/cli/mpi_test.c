@@ -1,0 +1,74 @@
+// A standalone trainer under mpirun. It is one test, since building the trainer takes the time.
+#include "runtime/model/model.h"
+#include "tests/support/training.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+SANDBOXED_SUITE(mpi);
+
+#define ON_RANKS(ranks, ...)                                                                       \
+    "mpirun", "--oversubscribe", "-n", ranks, "./trainer", "train", __VA_ARGS__
+
+static void assert_close(const char *a, const char *b) {
+    Model first, second;
+    cr_assert(model_load(&test_arena, a, &first, &(Error){0}));
+    cr_assert(model_load(&test_arena, b, &second, &(Error){0}));
+    for (int t = 0; t < first.tensor_count; t++)
+        for (size_t i = 0; i < model_tensor_size(&first.tensors[t]); i++)
+            cr_assert(fabsf(first.tensors[t].values[i] - second.tensors[t].values[i]) < 1e-4f,
+                      "%s[%zu] of %s", first.tensors[t].name, i, b);
+}
+
+// The last batch has two rows, so that one of three ranks gets none.
+static void check_ranks_agree_with_one_process(void) {
+    RUN_OK("bakeprop", "train", "net.nn", "data.csv", "-o", "one", "--epochs=4", "--log=one.log");
+    double loss = json_field(from_line(read_text("one.log"), 4), "loss");
+    double valid_loss = json_field(from_line(read_text("one.log"), 4), "valid_loss");
+    const char *const counts[] = {"2", "3"};
+    for (int i = 0; i < COUNT_OF(counts); i++) {
+        Outcome run =
+            RUN_OK(ON_RANKS(counts[i], "data.csv", "-o", counts[i], "--epochs=4", "--log=-"));
+        cr_assert(count_of_text(run.err, "saved") == 1 && count_of_text(run.out, "\n") == 4);
+        cr_assert(fabs(json_field(from_line(run.out, 4), "loss") - loss) < 1e-4);
+        cr_assert(fabs(json_field(from_line(run.out, 4), "valid_loss") - valid_loss) < 1e-4);
+        assert_close("one", counts[i]);
+    }
+}
+
+// Rank 1 alone is told to stop, once rank 0 has logged an epoch.
+static void check_one_ranks_signal_stops_all_and_resumes(void) {
+    const char *script = "[ $OMPI_COMM_WORLD_RANK = 0 ] || "
+                         "(until [ -s log ]; do sleep 0.01; done; kill $$) & "
+                         "exec ./trainer train data.csv -o m --epochs=4000 --log=log";
+    assert_contains(RUN("mpirun", "--oversubscribe", "-n", "2", "sh", "-c", script).err,
+                    "--resume");
+    assert_contains(RUN_OK(ON_RANKS("2", "data.csv", "-o", "m", "--epochs=4000", "--resume")).err,
+                    "resuming");
+    RUN_OK(ON_RANKS("2", "data.csv", "-o", "whole", "--epochs=4000"));
+    cr_assert(files_are_equal("m", "whole"));
+}
+
+Test(mpi, ranks_train_as_one) {
+    setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+    setenv("OMPI_MCA_pml", "ob1", 1); // shared memory only, which also starts sooner
+    setenv("OMPI_MCA_btl", "self,vader", 1);
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 1);
+    setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", 1);
+    write_blobs("input 2\ndense 12\nbatch_norm tanh\ndropout 0.2\ndense 3 softmax\nclip 0.5\n"
+                "optimizer sgd(rate = 0.05, momentum = 0.9)\nbatch 20\nvalidate 0.2\n",
+                102);
+    RUN_OK("bakeprop", "build", "net.nn", "--mpi", "-o", "trainer");
+    check_ranks_agree_with_one_process();
+    check_one_ranks_signal_stops_all_and_resumes();
+
+    Outcome failed = RUN(ON_RANKS("3", "absent.csv", "-o", "m"));
+    cr_assert(failed.status == 1 && count_of_text(failed.err, "absent.csv") == 1, "%s", failed.err);
+    assert_contains(RUN_OK("./trainer", "eval", "one", "data.csv").out, "accuracy");
+    assert_refused(
+        RUN("./trainer", "eval", SOURCE_DIR "/tests/golden/format1.safetensors", "data.csv"),
+        "for another network");
+}

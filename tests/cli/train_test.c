@@ -1,0 +1,139 @@
+#include "tests/support/training.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+SANDBOXED_SUITE(train);
+
+Test(train, learns_logs_and_stays_quiet) {
+    write_blobs(SMALL_CLASSIFIER, 300);
+    Outcome outcome = expect_success(TRAIN_NET("-o", "m", "--epochs", "30", "--log", "log"));
+    cr_assert(outcome.out[0] == '\0' && !strpbrk(outcome.err, "\r\033"), "%s", outcome.err);
+    cr_assert(file_exists("m.checkpoint") == false);
+    const char *log = read_text("log"), *last = from_line(log, 30);
+    cr_assert(eq(int, count_of_text(log, "\n"), 30));
+    cr_assert(json_field(last, "epoch") == 30 && json_field(last, "rate") == 0.02);
+    cr_assert(json_field(last, "seconds") > 0);
+    cr_assert(json_field(last, "loss") < json_field(log, "loss") / 3);
+    cr_assert(json_field(RUN_OK("bakeprop", "eval", "m", "data.csv", "--json").out, "accuracy") >
+              0.93);
+}
+
+Test(train, is_decided_by_the_seed) {
+    write_blobs(SMALL_CLASSIFIER, 100);
+    expect_success(TRAIN_NET("-o", "default", "--epochs", "3"));
+    expect_success(TRAIN_NET("-o", "one", "--epochs", "3", "--seed", "1", "--trace"));
+    expect_success(TRAIN_NET("-o", "two", "--epochs", "3", "--seed", "2"));
+    cr_assert(files_are_equal("default", "one") && !files_are_equal("one", "two"));
+}
+
+Test(train, traces_each_step) {
+    write_text("net.nn", PLAIN_LINE);
+    write_text("data.csv", "2,3\n");
+    write_text("w.json", "{\"layer1.weight\": [[1]], \"layer1.bias\": [0]}");
+    assert_contains(TRAIN_NET("-o", "m", "--init", "w.json", "--epochs", "1", "--trace").err,
+                    "epoch 1 step 1: loss 1, updates layer1=0.4472\n"
+                    "  {\"layer1.weight\": [[1.4]], \"layer1.bias\": [0.2]}\n");
+}
+
+// From 0, w = b = (1 - 0.6^epoch) / 2 at the only training point, and 0.87 is nearest at epoch 4.
+Test(train, saves_the_best_epoch) {
+    write_text("net.nn", PLAIN_LINE);
+    write_text("data.csv", "1,1\n");
+    write_text("valid.csv", "1,0.85\n");
+    write_text("w.json", "{\"layer1.weight\": [[0]], \"layer1.bias\": [0]}");
+    assert_contains(TRAIN_NET("-o", "m", "--init", "w.json", "--epochs", "10", "--valid",
+                              "valid.csv", "--log", "log")
+                        .err,
+                    "best epoch, 4");
+    double loss = json_field(RUN_OK("bakeprop", "eval", "m", "valid.csv", "--json").out, "loss");
+    cr_assert(loss == json_field(from_line(read_text("log"), 4), "valid_loss"));
+    cr_assert(fabs(loss - pow(1 - pow(0.6, 4) - 0.85, 2)) < 1e-7);
+}
+
+static void expect_divergence(void) {
+    write_text("net.nn", PLAIN_LINE);
+    write_text("data.csv", "1,2\n2,4\n3,7\n");
+    write_text("m", "an earlier model");
+    Outcome outcome = TRAIN_NET("-o", "m", "--rate", "1e6");
+    assert_refused(outcome, "diverged in epoch 4");
+    assert_contains(outcome.err, "lower rate");
+    cr_assert(strcmp(read_text("m"), "an earlier model") == 0 && !file_exists("m.checkpoint"));
+}
+
+Test(train, stops_when_it_diverges) { expect_divergence(); }
+
+Test(train, stops_when_it_diverges_under_fast_maths) {
+    setenv("CFLAGS", "-Ofast", 1);
+    expect_divergence();
+}
+
+Test(train, refuses_a_missing_folder_before_training) {
+    write_blobs(SMALL_CLASSIFIER, 30);
+    const char *const options[] = {"-o", "--log", "--report"};
+    for (int i = 0; i < COUNT_OF(options); i++) {
+        Outcome outcome = TRAIN_NET("-o", "m", options[i], "absent/file");
+        assert_refused(outcome, "its folder does not exist");
+        cr_assert(strstr(outcome.err, "epoch") == NULL && !file_exists("m"));
+    }
+}
+
+Test(train, keeps_the_old_model_when_the_disk_fills) {
+    write_blobs(SMALL_CLASSIFIER, 30);
+    expect_success(TRAIN_NET("-o", "m", "--epochs", "1"));
+    RUN_OK("cp", "m", "old");
+    assert_refused(RUN("sh", "-c", "ulimit -f 1; bakeprop train net.nn data.csv -o m --epochs 2"),
+                   "cannot write it");
+    cr_assert(files_are_equal("m", "old"));
+    cr_assert(strcmp(RUN_OK("ls").out, "data.csv\nm\nnet.nn\nold\n") == 0);
+}
+
+Test(train, saves_the_model_even_if_the_log_cannot_be_written) {
+    write_blobs(SMALL_CLASSIFIER, 30);
+    assert_refused(TRAIN_NET("-o", "m", "--log", "/dev/full"), "No space left");
+    RUN_OK("bakeprop", "show", "m");
+}
+
+Test(train, gives_the_same_bytes_on_any_number_of_threads) {
+    write_blobs("input 2\ndense 200 relu\ndropout 0.2\ndense 150 tanh\ndense 3 softmax\n"
+                "batch 200\nclip 0.1\nvalidate 0.1\nepochs 3\n",
+                1030);
+    expect_success(TRAIN_NET("-o", "1", "--threads", "1"));
+    const char *alone =
+        RUN_OK("bakeprop", "predict", "1", "data.csv", "--probabilities", "--threads=1").out;
+    const char *const counts[] = {"2", "3", "8"};
+    for (int i = 0; i < COUNT_OF(counts); i++) {
+        const char *count = counts[i];
+        assert_contains(expect_success(TRAIN_NET("-o", count, "--threads", count)).err,
+                        arena_format(&test_arena, "%s threads", count));
+        cr_assert(files_are_equal("1", count), "%s threads", count);
+        Outcome shared =
+            RUN_OK("bakeprop", "predict", "1", "data.csv", "--probabilities", "--threads", count);
+        cr_assert(strcmp(alone, shared.out) == 0);
+    }
+}
+
+Test(train, says_when_bf16_is_not_used) {
+    write_blobs("input 2\ndense 3 softmax\nprecision bf16\n", 30);
+    assert_contains(expect_success(TRAIN_NET("-o", "m", "--isa", "scalar")).err, "training in f32");
+}
+
+// script(1) gives the command a terminal. A bar is drawn only once a run has lasted a moment.
+Test(train, fits_its_bar_to_the_terminal) {
+    write_blobs(SMALL_CLASSIFIER, 300);
+    expect_success(TRAIN_NET("-o", "m", "--epochs", "1"));
+    setenv("TERM", "xterm", 1);
+    const int widths[] = {12, 44, 100};
+    for (int i = 0; i < COUNT_OF(widths); i++) {
+        const char *command =
+            arena_format(&test_arena,
+                         "stty cols %d; bakeprop train net.nn data.csv -o m --epochs 100000000 & "
+                         "until grep -q 'epoch [1-9]' screen; do sleep 0.05; done; kill $!; wait",
+                         widths[i]);
+        const char *screen = RUN("script", "-qfc", command, "screen").out;
+        const char *bar = strstr(screen, "\repoch ");
+        cr_assert(bar != NULL, "%s", screen);
+        size_t length = strcspn(bar + 1, "\033");
+        cr_assert(length < (size_t)widths[i] && length > (size_t)widths[i] / 2, "%s", bar);
+    }
+}

@@ -1,0 +1,85 @@
+// import, show and --init.
+#include "runtime/model/model.h"
+#include "tests/support/training.h"
+
+#include <stdlib.h>
+
+SANDBOXED_SUITE(weights);
+
+#define TWO_LAYERS "input 1\nfirst: dense 2 relu\ndense 1\n"
+#define FIRST "\"first.weight\": [[0.3], [-2]], \"first.bias\": [0.1, 1e-7]"
+#define SECOND "\"layer2.weight\": [[4, 5]], \"layer2.bias\": [6]"
+
+static Outcome import(const char *description, const char *weights) {
+    write_text("net.nn", description);
+    write_text("w.json", weights);
+    return RUN("bakeprop", "import", "net.nn", "w.json", "-o", "m");
+}
+
+static Model loaded(const char *path) {
+    Model model;
+    cr_assert(model_load(&test_arena, path, &model, &(Error){0}));
+    return model;
+}
+
+Test(weights, go_through_import_and_show_unchanged_with_no_c_compiler) {
+    setenv("CC", "/absent", 1);
+    const char *description = "input 1\nfirst: dense 2 relu\nlayer2: dense 1\n";
+    expect_success(import(description, "\xEF\xBB\xBF{" SECOND ", " FIRST "}"));
+    const char *shown = RUN_OK("bakeprop", "show", "m").out;
+    assert_contains(shown, "{\n  \"first.weight\": [\n    [0.3],\n    [-2]\n  ],\n"
+                           "  \"first.bias\": [0.1, 1e-07],\n"
+                           "  \"layer2.weight\": [[4, 5]],\n  \"layer2.bias\": [6]\n}\n");
+    RUN_OK("bakeprop", "import", "net.nn", "m", "-o", "from-model");
+    expect_success(import(description, shown));
+    cr_assert(files_are_equal("m", "from-model"));
+}
+
+Test(weights, of_a_sequential_are_taken_in_numeric_order) {
+    expect_success(import(TWO_LAYERS, "{\"net.10.weight\": [[4, 5]], \"net.10.bias\": [6],"
+                                      "\"net.2.bias\": [1, 2], \"net.2.weight\": [[3], [7]]}"));
+    cr_assert(loaded("m").tensors[0].values[1] == 7 && loaded("m").tensors[3].values[0] == 6);
+}
+
+Test(weights, that_do_not_fit_are_refused) {
+    assert_refused(import(TWO_LAYERS, "{" FIRST "}"), ".weight`");
+    assert_refused(import(TWO_LAYERS, "{\"first.weight\": [[1], [2]]}"), "lacks `first.bias`");
+    assert_refused(import(TWO_LAYERS, "{\"first.weight\": [[1, 2]]}"), "is 1x2, and the network's");
+    assert_refused(import(TWO_LAYERS, "{\"first.weight\": [[1], [2, 3]]}"), "equally long");
+    assert_refused(import(TWO_LAYERS, "{\"first.bias\": [1e39, 0]}"), "finite");
+    assert_refused(import(TWO_LAYERS, "{\"fc1.weight\": [[1], [2]]}"), "no label in common");
+    assert_refused(import(TWO_LAYERS, "{\"0.weight\": [[1], [2]]}"), "1 layers");
+    assert_refused(import(TWO_LAYERS, "{\n\"first.weight\": [[1], [2]"), "w.json:2");
+    assert_refused(import(TWO_LAYERS "scale standard\n", "{" FIRST "}"), "scale none");
+    assert_refused(import("input 1\nfirst: dense 2\n", "{" FIRST ", " SECOND "}"), "no place");
+    assert_refused(import("input 1\nfirst: dense 2(bias = false)\n", "{" FIRST "}"), "no place");
+    cr_assert(file_exists("m") == false);
+}
+
+Test(weights, of_a_model_bring_its_scaling_and_classes) {
+    write_blobs(SMALL_CLASSIFIER, 90);
+    expect_success(TRAIN_NET("-o", "first", "--epochs", "20"));
+    write_text("data.csv", "kind,y,x\ncat,3,0\ncat,4,1\n");
+    expect_success(TRAIN_NET("-o", "second", "--init", "first", "--epochs", "1"));
+    Schema first = loaded("first").schema, second = loaded("second").schema;
+    cr_assert(second.class_count == 3 && strcmp(second.classes[2], "cat") == 0);
+    cr_assert(first.input_scaling.offsets[1] == second.input_scaling.offsets[1]);
+}
+
+Test(weights, of_an_autoencoder_fill_the_layers_with_its_labels) {
+    write_text("auto.nn", "input 2\ncode: dense 6 tanh\ndense 2\ntarget input\n");
+    write_text("points.csv", "x,y\n0,0\n3,0\n0,3\n1,1\n");
+    RUN_OK("bakeprop", "train", "auto.nn", "points.csv", "-o", "auto");
+    write_blobs("input 2\ncode: dense 6(frozen = true) tanh\ndense 3 softmax\n", 90);
+    assert_contains(expect_success(TRAIN_NET("-o", "m", "--init", "auto")).err,
+                    "took code; starting fresh: layer");
+    Model source = loaded("auto"), model = loaded("m");
+    for (int i = 0; i < 12; i++)
+        cr_assert(model.tensors[0].values[i] == source.tensors[0].values[i]);
+    cr_assert(model.schema.input_scaling.offsets[0] == 1 && model.schema.class_count == 3);
+
+    write_text("data.csv", "y,x,kind\n0,0,a\n0,3,b\n3,0,c\n");
+    assert_refused(TRAIN_NET("-o", "m", "--init", "auto"), "its input 1, `x`, differs");
+    write_blobs(SMALL_CLASSIFIER, 90);
+    assert_refused(TRAIN_NET("-o", "m", "--init", "auto"), "no label in common");
+}
