@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-// Probabilities are often written with two or three digits.
-static const double PROBABILITY_SUM_TOLERANCE = 0.03;
-
 static Labels *new_labels(Arena *arena, const char *const *texts, int count) {
     Labels labels = labels_from(arena, texts, count);
     return arena_copy(arena, &labels, 1, sizeof labels);

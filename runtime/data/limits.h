@@ -21,4 +21,7 @@ enum {
 // The difference of any two numbers must fit a float.
 #define MAGNITUDE_LIMIT 1e38
 
+// How far from 1 a row's probabilities may sum: they are often written with two digits.
+#define PROBABILITY_SUM_TOLERANCE 0.03
+
 #endif

@@ -1,0 +1,14 @@
+#include "compiler/commands/commands.h"
+#include "compiler/init/describe.h"
+#include "compiler/init/guess.h"
+
+bool command_init(const Options *options, Error *error) {
+    Arena arena = {0};
+    Survey survey;
+    bool done = survey_file(&arena, &survey, options, error) &&
+                guess_columns(&arena, &survey, error) &&
+                describe_survey(&arena, &survey, stdout, error);
+    survey_close(&survey);
+    arena_free(&arena);
+    return done;
+}
