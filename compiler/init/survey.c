@@ -175,8 +175,7 @@ static bool plan_columns(Arena *arena, Survey *survey, const Options *options, E
 }
 
 bool survey_file(Arena *arena, Survey *survey, const Options *options, Error *error) {
-    DataRequest request = {options->data,   options->labels,    options->encoding,
-                           options->header, options->no_header, false};
+    DataRequest request = data_request(options, options->data, options->labels);
     *survey = (Survey){.data = reader_open(&(Expectation){.request = &request}, error)};
     Expectation labels = {.request = &request, .is_labels = true};
     if (!survey->data || (options->labels && !(survey->labels = reader_open(&labels, error))))
