@@ -54,25 +54,25 @@ Test(language, every_setting) {
 Test(language, what_follows_from_the_last_activation) {
     static const struct {
         const char *text;
-        Initialiser initialiser;
         double low, high;
+        Initialiser initialiser;
         TargetScale scale;
     } cases[] = {
-        {"", INIT_XAVIER, -INFINITY, INFINITY, TARGETS_STANDARDISED},
-        {"\nscale none", INIT_XAVIER, -INFINITY, INFINITY, TARGETS_AS_GIVEN},
-        {"\ntarget input", INIT_XAVIER, -INFINITY, INFINITY, TARGETS_LIKE_INPUTS},
-        {"relu\nloss mae", INIT_HE, 0, INFINITY, TARGETS_DIVIDED},
-        {"softplus", INIT_HE, 0, INFINITY, TARGETS_DIVIDED},
-        {"leaky_relu(0.3)", INIT_HE, -INFINITY, INFINITY, TARGETS_AS_GIVEN},
-        {"elu(2)", INIT_HE, -2, INFINITY, TARGETS_AS_GIVEN},
-        {"gelu", INIT_HE, -0.17, INFINITY, TARGETS_AS_GIVEN},
-        {"sigmoid", INIT_XAVIER, 0, 1, TARGETS_AS_GIVEN},
-        {"softmax\nloss mse", INIT_XAVIER, 0, 1, TARGETS_AS_GIVEN},
-        {"tanh", INIT_XAVIER, -1, 1, TARGETS_AS_GIVEN},
-        {"f\ndefine activation f(x) = 100 * sin(x)", INIT_XAVIER, -100, 100, TARGETS_AS_GIVEN},
-        {"f\ndefine activation f(x) = x / (1 + abs(x))", INIT_XAVIER, -1, 1, TARGETS_AS_GIVEN},
-        {"f\ndefine activation f(x) = log1p(abs(x))", INIT_XAVIER, 0, INFINITY, TARGETS_AS_GIVEN},
-        {"relu\ndefine activation relu(x) = min(relu(x), 6)", INIT_HE, 0, 6, TARGETS_AS_GIVEN},
+        {"", -INFINITY, INFINITY, INIT_XAVIER, TARGETS_STANDARDISED},
+        {"\nscale none", -INFINITY, INFINITY, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"\ntarget input", -INFINITY, INFINITY, INIT_XAVIER, TARGETS_LIKE_INPUTS},
+        {"relu\nloss mae", 0, INFINITY, INIT_HE, TARGETS_DIVIDED},
+        {"softplus", 0, INFINITY, INIT_HE, TARGETS_DIVIDED},
+        {"leaky_relu(0.3)", -INFINITY, INFINITY, INIT_HE, TARGETS_AS_GIVEN},
+        {"elu(2)", -2, INFINITY, INIT_HE, TARGETS_AS_GIVEN},
+        {"gelu", -0.17, INFINITY, INIT_HE, TARGETS_AS_GIVEN},
+        {"sigmoid", 0, 1, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"softmax\nloss mse", 0, 1, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"tanh", -1, 1, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"f\ndefine activation f(x) = 100 * sin(x)", -100, 100, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"f\ndefine activation f(x) = x / (1 + abs(x))", -1, 1, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"f\ndefine activation f(x) = log1p(abs(x))", 0, INFINITY, INIT_XAVIER, TARGETS_AS_GIVEN},
+        {"relu\ndefine activation relu(x) = min(relu(x), 6)", 0, 6, INIT_HE, TARGETS_AS_GIVEN},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         Blueprint blueprint = ending_in(cases[i].text)->blueprint;
