@@ -8,7 +8,8 @@
 
 enum { STEPS = 4, BATCH_ALL_ROWS = 700, DRAW_LIMIT = 100 };
 
-// How this machine builds and runs an instruction set's code.
+// How this machine builds and runs an instruction set's code. Compiling is most of the tests' time,
+// so only the CPU's own vectors get -O2.
 typedef struct {
     const char *isa, *compiler, *emulator;
     const char *flags[8];
@@ -26,7 +27,7 @@ static Toolchain neon_toolchain(const char *compiler) {
     return (Toolchain){"neon", compiler, .flags = {"-O2"}};
 #else
     (void)compiler;
-    return (Toolchain){"neon", "aarch64-linux-gnu-gcc", "qemu-aarch64", {"-O2", "-static"}, true};
+    return (Toolchain){"neon", "aarch64-linux-gnu-gcc", "qemu-aarch64", {"-Og", "-static"}, true};
 #endif
 }
 
@@ -36,7 +37,7 @@ static Toolchain avx512_toolchain(const char *compiler) {
     if (!file_exists("/usr/include/simde/x86/avx512.h"))
         cr_skip_test("avx512 needs a CPU that has it, or SIMDe");
     return (Toolchain){
-        "avx512", compiler, .emulated = true,
+        "avx512", "clang", .emulated = true,
         .flags = {"-O0", "-Wno-psabi", "-isystem", SOURCE_DIR "/tests/numeric/simde"}};
 }
 
@@ -47,7 +48,7 @@ static void skip_without(const char *program) {
 
 static Toolchain choose_toolchain(const Trial *trial) {
     const char *compiler = (trial->seed + trial->isa) % 2 ? "clang" : "gcc";
-    Toolchain chain = {trial->isa == 0 ? "scalar" : "generic", compiler, .flags = {"-O2"}};
+    Toolchain chain = {trial->isa == 0 ? "scalar" : "generic", compiler, .flags = {"-Og"}};
     if (trial->isa == 2 && !X86_HAS("avx2"))
         cr_skip_test("this CPU lacks avx2");
     if (trial->isa == 2)
