@@ -18,7 +18,9 @@ static const char keywords[] =
     " while ";
 
 static bool is_reserved(Arena *arena, const char *name) {
-    return name[0] == '_' || strstr(keywords, arena_format(arena, " %s ", name));
+    // A trainer is built beside its Makefile.
+    return name[0] == '_' || strcmp(name, "Makefile") == 0 ||
+           strstr(keywords, arena_format(arena, " %s ", name));
 }
 
 bool check_plain_name(Checker *checker, const Node *word, const char *what) {
@@ -47,7 +49,7 @@ static const char *name_from_path(Arena *arena, const char *path) {
     if (name[length - 1] == '_')
         name[length - 1] = '\0';
     bool usable = is_identifier(name) && !is_reserved(arena, name);
-    return usable ? name : arena_format(arena, "net_%s", name);
+    return usable ? name : name_from_path(arena, arena_format(arena, "net_%s", name));
 }
 
 void read_name(Checker *checker, const char *path) {
@@ -59,7 +61,7 @@ void read_name(Checker *checker, const char *path) {
         return;
     blueprint->name = name->text;
     if (is_reserved(checker->arena, name->text)) {
-        report(checker->diagnostics, name->span, "`%s` is reserved in C or C++", name->text);
+        report(checker->diagnostics, name->span, "`%s` is reserved in C, C++ or make", name->text);
         hint(checker->diagnostics, "try `network %s`", name_from_path(checker->arena, name->text));
     }
 }

@@ -167,51 +167,53 @@ static void check_autoencoder(Checker *checker, int last) {
     hint(checker->diagnostics, "end with `dense %d`", units);
 }
 
-// The last layer that suits the declared targets; no units if none does.
-typedef struct {
-    int units;
-    const char *activation; // "" if it is free
-} Ending;
-
-static Ending ending_for(const Signature *signature) {
-    int count = signature->target_column_count, categorical = 0, most = 0;
-    for (int i = 0; i < count; i++) {
-        int categories = signature->target_columns[i].category_count;
-        categorical += categories > 0;
-        most = categories > most ? categories : most;
-    }
-    OutputKind kind = signature->output_kind;
-    if (categorical == 0)
-        return (Ending){count, kind != OUTPUT_SOFTMAX ? "" : count > 1 ? " softmax" : " linear"};
-    if (count == 1 && (most > 2 || kind != OUTPUT_BINARY))
-        return (Ending){most, " softmax"};
-    return (Ending){most > 2 ? 0 : count, " sigmoid"};
+static void check_width(Checker *checker, Span span, int units) {
+    const Signature *signature = &checker->network->blueprint.signature;
+    int width = signature->output_width;
+    bool is_linear = is_built_in(checker->output_activation, "linear");
+    if (width == units)
+        return;
+    report(checker->diagnostics, span, "the last layer has %d output%s, but the target needs %d",
+           width, width == 1 ? "" : "s", units);
+    hint(checker->diagnostics, "end with `dense %d%s%s`", units, is_linear ? "" : " ",
+         is_linear ? "" : signature->output_activation);
 }
 
-static void check_target_columns(Checker *checker, int last) {
+static void check_category_target(Checker *checker, Span span, int categories) {
+    const Signature *signature = &checker->network->blueprint.signature;
+    if (signature->output_kind == OUTPUT_SOFTMAX) {
+        check_width(checker, span, categories);
+    } else if (signature->output_kind == OUTPUT_BINARY && categories == 2) {
+        check_width(checker, span, 1);
+    } else {
+        report(checker->diagnostics, span, "`%s` cannot choose among the target's %d categories",
+               signature->output_activation, categories);
+        hint(checker->diagnostics, "end with `dense %d softmax`", categories);
+    }
+}
+
+static void check_target_columns(Checker *checker, Span span) {
     Diagnostics *diagnostics = checker->diagnostics;
     const Signature *signature = &checker->network->blueprint.signature;
-    Span span = checker->sources[last].statement->span;
-    Ending ending = ending_for(signature);
-    OutputKind kind = signature->output_kind;
-    bool suits = !ending.activation[0] ||
-                 (kind == OUTPUT_SOFTMAX && strcmp(ending.activation, " softmax") == 0) ||
-                 (kind == OUTPUT_BINARY && strcmp(ending.activation, " sigmoid") == 0);
-    if (ending.units == 0) {
+    int count = signature->target_column_count, most = 0;
+    for (int i = 0; i < count; i++)
+        if (signature->target_columns[i].category_count > most)
+            most = signature->target_columns[i].category_count;
+    if (count == 1 && most > 0) {
+        check_category_target(checker, span, most);
+    } else if (most > 2) {
         report(diagnostics, find_setting(checker, "target")->terms.items[0]->span,
-               "a target of more than two categories must be the only one");
+               "a column of more than two categories must be the only target");
         hint(diagnostics, "train a network for each");
-    } else if (!suits && !signature->target_columns[0].categories && ending.units == 1) {
+    } else if (most > 0 && signature->output_kind != OUTPUT_BINARY) {
+        report(diagnostics, span, "`%s` cannot give a yes or a no for each target",
+               signature->output_activation);
+        hint(diagnostics, "end with `dense %d sigmoid`", count);
+    } else if (count == 1 && signature->output_kind == OUTPUT_SOFTMAX) {
         report(diagnostics, span, "`softmax` gives classes, but the target is a number");
         hint(diagnostics, "declare it as `category(...)`, or end with `dense 1`");
-    } else if (!suits || ending.units != signature->output_width) {
-        if (suits)
-            report(diagnostics, span, "the last layer has %d output%s, but the target needs %d",
-                   signature->output_width, signature->output_width == 1 ? "" : "s", ending.units);
-        else
-            report(diagnostics, span, "`%s` cannot give the target's categories",
-                   signature->output_activation);
-        hint(diagnostics, "end with `dense %d%s`", ending.units, ending.activation);
+    } else {
+        check_width(checker, span, count);
     }
 }
 
@@ -234,7 +236,7 @@ void read_objective(Checker *checker) {
     if (signature->autoencoder)
         check_autoencoder(checker, last);
     if (signature->target_columns)
-        check_target_columns(checker, last);
+        check_target_columns(checker, checker->sources[last].statement->span);
 }
 
 void choose_target_scale(Checker *checker) {

@@ -6,7 +6,8 @@
 
 static void enter_examples(void) {
     sandbox_enter();
-    RUN_OK("cp", "-R", SOURCE_DIR "/examples/.", ".");
+    const char *examples = SOURCE_DIR "/examples/.";
+    RUN_OK("cp", "-R", examples, ".");
 }
 
 TestSuite(examples, .init = enter_examples, .fini = sandbox_leave);

@@ -178,6 +178,7 @@ Test(language, names_from_paths) {
                               {"int.nn", "net_int"},
                               {"class.nn", "net_class"},
                               {"xor.nn", "xor"},
+                              {"Makefile.nn", "net_Makefile"},
                               {"_my  net (1).nn", "my_net_1"},
                               {"-", "net"},
                               {"网.nn", "net"}};
