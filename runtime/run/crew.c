@@ -14,15 +14,20 @@
 // Long enough to cover an uneven share of a step, and short beside a scheduler's time slice.
 enum { SPIN_NANOSECONDS = 200000, SPINS_PER_LOOK_AT_CLOCK = 128, CACHE_LINE = 64 };
 
+// A posting is the count of jobs so far times this, plus the size of the team that is to do it.
+enum { POSTING_UNIT = 1 << 16 };
+
 // Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
     _Alignas(CACHE_LINE) atomic_int arrived;
     pthread_mutex_t lock;
-    pthread_cond_t released;
+    pthread_cond_t changed;
 
-    _Alignas(CACHE_LINE) atomic_uint round;
-    atomic_int sleepers;
+    _Alignas(CACHE_LINE) atomic_uint round; // of the barrier
+    atomic_uint posting;
+    atomic_int sleepers, spin_nanoseconds;
     bool has_core_each;
+    int size;
     Team leader;
     void (*job)(void *context, const Team *team); // NULL sends the others home
     void *context;
@@ -49,87 +54,116 @@ static void set_float_mode(uint64_t mode) { (void)mode; }
 static void relax(void) {}
 #endif
 
-static bool spin_past(Crew *crew, unsigned round) {
-    for (int64_t deadline = 0;;) {
+// A spin in vain suggests that a member has lost its core, so the job's later spins are shorter.
+static bool spin_past(Crew *crew, atomic_uint *signal, unsigned seen) {
+    int64_t deadline = 0;
+    for (int budget = crew->spin_nanoseconds; budget;) {
         for (int i = 0; i < SPINS_PER_LOOK_AT_CLOCK; i++) {
-            if (atomic_load_explicit(&crew->round, memory_order_acquire) != round)
+            if (atomic_load_explicit(signal, memory_order_acquire) != seen)
                 return true;
             relax();
         }
         struct timespec clock;
         clock_gettime(CLOCK_MONOTONIC, &clock);
         int64_t now = clock.tv_sec * INT64_C(1000000000) + clock.tv_nsec;
-        if (deadline == 0)
-            deadline = now + SPIN_NANOSECONDS;
-        else if (now > deadline)
-            return false;
+        if (deadline == 0) {
+            deadline = now + budget;
+        } else if (now > deadline) {
+            crew->spin_nanoseconds = budget / 2;
+            break;
+        }
     }
+    return false;
 }
 
 // Sleeping yields the core, and lets the system move a member that is kept waiting onto it.
-static void sleep_past(Crew *crew, unsigned round) {
+static void sleep_past(Crew *crew, atomic_uint *signal, unsigned seen) {
     pthread_mutex_lock(&crew->lock);
     crew->sleepers++;
-    while (crew->round == round)
-        pthread_cond_wait(&crew->released, &crew->lock);
+    while (*signal == seen)
+        pthread_cond_wait(&crew->changed, &crew->lock);
     crew->sleepers--;
     pthread_mutex_unlock(&crew->lock);
+}
+
+static void announce(Crew *crew, atomic_uint *signal, unsigned value) {
+    *signal = value;
+    if (!crew->sleepers)
+        return;
+    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_unlock(&crew->lock); // a sleeper that was counted is now waiting
+    pthread_cond_broadcast(&crew->changed);
 }
 
 static void wait_for_all(const Team *team) {
     Crew *crew = team->shared;
     unsigned round = crew->round;
-    if (++crew->arrived < team->size) {
-        if (!crew->has_core_each || !spin_past(crew, round))
-            sleep_past(crew, round);
-        return;
-    }
-    atomic_store_explicit(&crew->arrived, 0, memory_order_relaxed);
-    crew->round = round + 1;
-    if (crew->sleepers) {
-        pthread_mutex_lock(&crew->lock);
-        pthread_mutex_unlock(&crew->lock); // a sleeper that was counted is now waiting
-        pthread_cond_broadcast(&crew->released);
+    if (++crew->arrived == team->size) {
+        atomic_store_explicit(&crew->arrived, 0, memory_order_relaxed);
+        announce(crew, &crew->round, round + 1);
+    } else if (!spin_past(crew, &crew->round, round)) {
+        sleep_past(crew, &crew->round, round);
     }
 }
 
-// One member's part in the leader's next job. False if there is none.
-static bool take_part(Crew *crew, const Team *team) {
-    if (team->size > 1)
-        wait_for_all(team);
-    if (!crew->job)
-        return false;
+static void take_part(Crew *crew, const Team *team) {
     uint64_t mode = float_mode();
     set_float_mode(mode | FLUSH_DENORMALS);
     crew->job(crew->context, team);
     set_float_mode(mode);
     if (team->size > 1)
         wait_for_all(team);
-    return true;
+}
+
+static void post(Crew *crew, void (*job)(void *context, const Team *team), void *context) {
+    crew->job = job;
+    crew->context = context;
+    if (crew->leader.size == 1)
+        return;
+    crew->spin_nanoseconds = crew->has_core_each ? SPIN_NANOSECONDS : 0;
+    unsigned jobs = crew->posting / POSTING_UNIT + 1;
+    announce(crew, &crew->posting, jobs * POSTING_UNIT + crew->leader.size);
 }
 
 void crew_run(Crew *crew, void (*job)(void *context, const Team *team), void *context) {
-    crew->job = job;
-    crew->context = context;
+    post(crew, job, context);
     take_part(crew, &crew->leader);
 }
 
-int crew_size(const Crew *crew) { return crew->leader.size; }
+int crew_size(const Crew *crew) { return crew->size; }
+
+void crew_employ(Crew *crew, int members) { crew->leader.size = members; }
+
+static void follow(Crew *crew, Team team) {
+    for (unsigned seen = 0;;) {
+        bool employed = team.member < team.size;
+        if (!employed || !spin_past(crew, &crew->posting, seen))
+            sleep_past(crew, &crew->posting, seen);
+        seen = crew->posting;
+        team.size = (int)(seen % POSTING_UNIT);
+        if (team.member >= team.size)
+            continue;
+        if (!crew->job)
+            return;
+        take_part(crew, &team);
+    }
+}
 
 static void serve(Team team, void (*lead)(Crew *crew, void *context), void *context) {
     Crew *crew = team.shared;
-    if (team.member == 0) {
-        crew->leader = team;
-        lead(crew, context);
-        crew_run(crew, NULL, NULL);
+    if (team.member > 0) {
+        follow(crew, team);
         return;
     }
-    while (take_part(crew, &team))
-        continue;
+    crew->leader = team;
+    crew->size = team.size;
+    lead(crew, context);
+    crew_employ(crew, crew->size);
+    post(crew, NULL, NULL);
 }
 
 void crew_lead(CrewRequest request, void (*lead)(Crew *crew, void *context), void *context) {
-    Crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .released = PTHREAD_COND_INITIALIZER};
+    Crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     Team team = {.size = 1, .wait = wait_for_all, .shared = &crew};
     if (request.machines.count > 1)
         team.sum_over_machines = machines_sum_floats;

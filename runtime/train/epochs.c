@@ -3,10 +3,12 @@
 #include "runtime/model/finite.h"
 #include "runtime/model/placement.h"
 #include "runtime/score/score.h"
+#include "runtime/train/governor.h"
 #include "runtime/train/order.h"
 #include "runtime/train/progress.h"
 
 #include <math.h>
+#include <time.h>
 
 // Steps are taken in stretches of about this long. The clock, signals and the loss are looked at
 // only between them, and where they end has no effect on the result.
@@ -21,6 +23,7 @@ typedef struct {
     Journal *journal;
     const volatile sig_atomic_t *stop;
     Progress progress;
+    Governor governor;
     Score validation;
 
     uint32_t *order;
@@ -62,6 +65,16 @@ static void confer(Loop *loop, double steps_wanted) {
     loop->stretch_steps = run->options->trace ? 1 : (size_t)shared[2];
 }
 
+// A count that the user gave is obeyed, and ranks wait on each other more than on their cores.
+static void govern_threads(Loop *loop, double rows, double seconds) {
+    const Run *run = loop->run;
+    if (loop->governor.most == 1 || run->options->threads || run->machines.count > 1)
+        return;
+    double processor_seconds = (double)clock() / CLOCKS_PER_SEC;
+    crew_employ(run->runner->crew,
+                governor_observe(&loop->governor, rows, seconds, loop->clock, processor_seconds));
+}
+
 static bool take_stretch(Loop *loop, double rate) {
     Run *run = loop->run;
     Cursor *cursor = &run->state.cursor, before = *cursor;
@@ -70,6 +83,7 @@ static bool take_stretch(Loop *loop, double rate) {
     take_steps(run, loop->order, rate, loop->stretch_steps);
     double seconds = lap(loop), steps = (double)(cursor->step - before.step);
     run->state.epoch_seconds += seconds;
+    govern_threads(loop, (double)(cursor->row - before.row), seconds);
     confer(loop, 1 + fmin(16 * steps, steps * stretch_seconds / (seconds + 1e-9)));
     if (!is_finite(cursor->loss_sum)) {
         loop->not_finite = "the loss";
@@ -199,6 +213,7 @@ RunEnd train_epochs(Run *run, Checkpoint *checkpoint, Journal *journal,
                  .journal = journal,
                  .stop = stop,
                  .progress = progress_start(run),
+                 .governor = governor_start(crew_size(run->runner->crew)),
                  .validation = score_start(&run->arena, &run->signature, &run->schema),
                  .order = memcpy(allocate_pages(order_bytes), run->training.rows, order_bytes),
                  .parameters = ARENA_NEW(&run->arena, float, run->value_count),

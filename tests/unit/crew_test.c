@@ -1,5 +1,6 @@
 #include "runtime/run/crew.h"
 
+#include "runtime/train/governor.h"
 #include "tests/support/sandbox.h"
 
 #include <float.h>
@@ -48,6 +49,44 @@ static int size_for(int requested, int useful) {
 Test(crew, keeps_step_and_flushes_denormals_on_every_thread) {
     for (int size = 1; size <= MOST_MEMBERS; size++)
         cr_assert(eq(int, size_for(size, 2), size));
+}
+
+static void lead_changing_teams(Crew *crew, void *context) {
+    (void)context;
+    for (int job = 0; job < 12; job++) {
+        Tally tally = {0};
+        crew_employ(crew, 1 + job * 3 % 4);
+        crew_run(crew, march, &tally);
+        cr_assert(tally.flushed == 1 + job * 3 % 4 && tally.stragglers == 0);
+    }
+}
+
+Test(crew, gives_each_job_to_the_members_it_employs) {
+    crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_changing_teams, NULL);
+}
+
+// Ten simulated minutes of a machine that lends this many cores. Returns the mean speed, where a
+// thread with a core of its own does 1, and threads that lack one hold each other up.
+static double governed_speed(Governor *governor, double *now, double *used, int cores) {
+    double rows = 0, start = *now;
+    for (int stretch = 0; stretch < 30000; stretch++) {
+        double speed = governor->threads <= cores ? governor->threads : cores / 4.0;
+        rows += speed * 0.02;
+        *now += 0.02;
+        *used += 0.02 * (governor->threads <= cores ? governor->threads : cores);
+        governor_observe(governor, speed * 0.02, 0.02, *now, *used);
+    }
+    return rows / (*now - start);
+}
+
+Test(crew, shrinks_on_a_busy_machine_and_grows_back) {
+    Governor governor = governor_start(16);
+    double now = 0, used = 0;
+    const int cores[] = {16, 12, 5, 1, 16};
+    for (int i = 0; i < COUNT_OF(cores); i++) {
+        double speed = governed_speed(&governor, &now, &used, cores[i]);
+        cr_assert(speed > 0.95 * cores[i], "%g on %d cores", speed, cores[i]);
+    }
 }
 
 Test(crew, stays_on_one_thread_where_more_cannot_pay) {
