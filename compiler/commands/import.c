@@ -14,7 +14,7 @@ static bool check_complete(const Weights *weights, const Blueprint *blueprint, E
 
 static bool choose_schema(Arena *arena, const Weights *weights, const Signature *signature,
                           Schema *schema, Error *error) {
-    if (weights->source.name)
+    if (weights->source.is_fitted)
         return weights_schema(weights, signature, schema, error);
     for (int i = 0; i < signature->input_column_count; i++) {
         const Column *column = &signature->input_columns[i];
@@ -42,6 +42,7 @@ static bool import(Arena *arena, const Options *options, Error *error) {
     float *values = ARENA_NEW(arena, float, blueprint_value_count(blueprint));
     weights_apply(&weights, blueprint, values);
     Model model = model_of(arena, blueprint, &schema, values);
+    model.is_fitted = weights.source.is_fitted;
     return model_save(&model, options->output, error);
 }
 

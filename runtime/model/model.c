@@ -44,12 +44,21 @@ Model model_of(Arena *arena, const Blueprint *blueprint, const Schema *schema, f
                    .tensor_count = blueprint->parameter_count,
                    .input_width = shape_size(blueprint->signature.input),
                    .output_width = blueprint->signature.output_width,
-                   .autoencoder = blueprint->signature.autoencoder};
+                   .autoencoder = blueprint->signature.autoencoder,
+                   .is_fitted = true};
     for (int i = 0; i < model.tensor_count; i++) {
         model.tensors[i] = model_tensor_of(arena, &blueprint->parameters[i], values);
         values += model_tensor_size(&model.tensors[i]);
     }
     return model;
+}
+
+bool model_reserve(Arena *arena, const char *path, size_t count, Model *model, Error *error) {
+    if (count > MODEL_TENSOR_LIMIT)
+        return fail_at(error, path, 0, "it has more than the limit of %d tensors",
+                       MODEL_TENSOR_LIMIT);
+    model->tensors = ARENA_NEW(arena, ModelTensor, count);
+    return true;
 }
 
 static bool match_architecture(const char *ours, const char *theirs, const char *path,

@@ -6,6 +6,7 @@
 #include "runtime/support/file.h"
 
 #define MODEL_BYTES_LIMIT ((size_t)16 << 30)
+enum { MODEL_TENSOR_LIMIT = 1 << 16 };
 
 typedef struct {
     const char *name; // "layer1.weight"
@@ -20,6 +21,7 @@ typedef struct {
     int tensor_count;
     int input_width, output_width; // the lengths of the schema's arrays
     bool autoencoder;
+    bool is_fitted; // whether its schema comes from data; not so for imported bare weights
 } Model;
 
 // A model whose tensors point into `values`, which holds every parameter, one after another.
@@ -39,6 +41,9 @@ bool columns_alike(const Column *a, const Column *b); // in name and categories
 // The part of that check which concerns the schema.
 bool model_match_schema(const Model *model, const char *path, const Signature *signature,
                         Error *error);
+
+// Makes room for that many tensors, unless they are too many.
+bool model_reserve(Arena *arena, const char *path, size_t count, Model *model, Error *error);
 
 // Whether this is the counter that PyTorch keeps beside running statistics, which we ignore.
 bool is_batch_count(const char *name);

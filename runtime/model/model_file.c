@@ -53,6 +53,8 @@ bool model_save(const Model *model, const char *path, Error *error) {
                                       model->description, "architecture", model->architecture,
                                       "target", model->autoencoder ? "input" : "given", "schema",
                                       schema_to_json(&arena, &model->schema))};
+    if (!model->is_fitted)
+        json_object_set_new(file.metadata, "unfitted", json_string("true"));
     list_tensors(&arena, *model, &file);
     bool saved = file.metadata ? safetensors_write(&file, path, error)
                                : fail_at(error, path, 0, "a name or a comment is not UTF-8");
@@ -113,6 +115,7 @@ static bool read_metadata(Arena *arena, const Safetensors *file, Model *model) {
     const char *schema = safetensors_text(file, "schema");
     const char *target = safetensors_text(file, "target");
     model->autoencoder = target && strcmp(target, "input") == 0;
+    model->is_fitted = !safetensors_text(file, "unfitted");
     return read_text(arena, file, "name", &model->name) && is_identifier(model->name) &&
            read_text(arena, file, "description", &model->description) &&
            read_text(arena, file, "architecture", &model->architecture) && schema &&
@@ -127,7 +130,8 @@ static bool read_model(Arena *arena, const char *path, const Safetensors *file, 
     }
     if (safetensors_is_ours(file) && !read_metadata(arena, file, model))
         return fail_at(error, path, 0, "its metadata is damaged");
-    model->tensors = ARENA_NEW(arena, ModelTensor, file->tensor_count);
+    if (!model_reserve(arena, path, file->tensor_count, model, error))
+        return false;
     for (int i = 0; i < file->tensor_count; i++)
         if (!read_tensor(arena, path, &file->tensors[i], model, error))
             return false;

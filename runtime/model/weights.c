@@ -177,7 +177,7 @@ bool weights_load(Arena *arena, const char *path, const Blueprint *blueprint, We
     if (!read_source(arena, path, &weights->source, error))
         return false;
     const Model *source = &weights->source;
-    if (!source->name && blueprint->signature.scale_is_written &&
+    if (!source->is_fitted && blueprint->signature.scale_is_written &&
         blueprint->signature.input_scale != SCALE_NONE) {
         fail_at(error, path, 0, "bare weights bring no scaling, but the description sets `scale`");
         return with_hint(error, "remove that line, or write `scale none`");

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *path;
-    Model source;         // for bare weights, only its tensors, and its name is NULL
+    Model source;         // bare weights are not `is_fitted`, and only their tensors count
     const float **values; // for each of the network's parameters; NULL where its layer is not given
     const char *unused;   // a tensor that the network has no place for, or NULL
 } Weights;

@@ -34,7 +34,8 @@ static bool read_tensor(Arena *arena, const json_t *node, ModelTensor *tensor) {
 }
 
 static bool read_tensors(Arena *arena, const char *path, json_t *root, Model *model, Error *error) {
-    model->tensors = ARENA_NEW(arena, ModelTensor, json_object_size(root));
+    if (!model_reserve(arena, path, json_object_size(root), model, error))
+        return false;
     const char *name;
     json_t *node;
     json_object_foreach(root, name, node) {

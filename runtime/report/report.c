@@ -4,6 +4,8 @@
 #include "runtime/report/svg.h"
 #include "runtime/score/outputs.h"
 
+#include <string.h>
+
 static const char style[] =
     ":root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--ink:#1c2330;--soft:#5d6878;"
     "--rule:#e1e4ea}\n"
@@ -44,7 +46,7 @@ static void put_header(FILE *page, const Run *run, const Score *score) {
     fputs("<header><h1>", page);
     put_escaped(page, run->network->blueprint.name);
     fputs("</h1>\n<p>Trained on ", page);
-    put_escaped(page, run->options->data);
+    put_escaped(page, basename(run->options->data)); // a page that is passed on reveals no folders
     fprintf(page, ". Rows: %zu. Epochs: %d. Parameters: %zu.</p>\n", run->training.count,
             run->state.epochs_done, run->value_count);
     fprintf(page, "<p>Scores are on the %zu %s rows.</p>\n<dl>\n", score->rows,

@@ -6,6 +6,9 @@ bool stream_through(const CompiledNetwork *network, const Model *model, const Op
                     bool with_targets, RunnerWork *work, Error *error) {
     if (!check_processor(network, error))
         return false;
+    if (options->fill && !model->is_fitted)
+        return fail_at(error, options->model, 0,
+                       "--fill needs the training rows' means, and imported weights bring none");
     const Signature *signature = &network->blueprint.signature;
     DataRequest request = data_request(options, options->data, options->labels);
     Streaming streaming = {.options = options, .model = model, .signature = signature};

@@ -58,7 +58,7 @@ static bool start_parameters(Run *run, Weights *weights, Error *error) {
     run->start_checksum = crc32_z(0, (const Bytef *)run->values, run->value_count * sizeof(float));
     if (is_reporter(run))
         note_layers(run, weights);
-    if (!weights->source.name) {
+    if (!weights->source.is_fitted) {
         run->signature.input_scale = SCALE_NONE;
         if (run->signature.target_scale != TARGETS_LIKE_INPUTS)
             run->signature.target_scale = TARGETS_AS_GIVEN;
@@ -152,7 +152,7 @@ static bool balance_classes(Run *run, Error *error) {
 static bool prepare_data(Run *run, const Weights *weights, Error *error) {
     const Options *options = run->options;
     int last = run->network->blueprint.parameter_count - 1;
-    bool from_model = weights->source.name && last >= 0;
+    bool from_model = weights->source.is_fitted && last >= 0;
     bool takes_inputs = from_model && weights->values[0];
     bool takes_all = takes_inputs && weights->values[last] &&
                      weights->source.autoencoder == run->signature.autoencoder &&

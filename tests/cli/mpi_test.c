@@ -3,9 +3,8 @@
 #include "tests/support/training.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 SANDBOXED_SUITE(mpi);
 
@@ -38,16 +37,21 @@ static void check_ranks_agree_with_one_process(void) {
     }
 }
 
-// Rank 1 alone is told to stop, once rank 0 has logged an epoch.
-static void check_one_ranks_signal_stops_all_and_resumes(void) {
+// Rank 1 alone gets the signal. The log is a pipe, so that the run cannot finish before that.
+static Outcome signal_one_rank(const char *signal) {
+    cr_assert(mkfifo(signal, 0600) == 0);
     const char *script = "[ $OMPI_COMM_WORLD_RANK = 0 ] || "
-                         "(until [ -s log ]; do sleep 0.01; done; kill $$) & "
-                         "exec ./trainer train data.csv -o m --epochs=4000 --log=log";
-    assert_contains(RUN("mpirun", "--oversubscribe", "-n", "2", "sh", "-c", script).err,
-                    "--resume");
-    assert_contains(RUN_OK(ON_RANKS("2", "data.csv", "-o", "m", "--epochs=4000", "--resume")).err,
+                         "(read line; kill -s $0 $$; cat > /dev/null) < $0 & "
+                         "exec ./trainer train data.csv -o m --epochs=1500 --log=$0 --resume";
+    return RUN("mpirun", "--oversubscribe", "-n", "2", "sh", "-c", script, signal);
+}
+
+static void check_one_ranks_end_stops_all_and_resumes(void) {
+    assert_contains(signal_one_rank("TERM").err, "add --resume");
+    cr_assert(signal_one_rank("KILL").status != 0 && !file_exists("m"));
+    assert_contains(RUN_OK(ON_RANKS("2", "data.csv", "-o", "m", "--epochs=1500", "--resume")).err,
                     "resuming");
-    RUN_OK(ON_RANKS("2", "data.csv", "-o", "whole", "--epochs=4000"));
+    RUN_OK(ON_RANKS("2", "data.csv", "-o", "whole", "--epochs=1500"));
     cr_assert(files_are_equal("m", "whole"));
 }
 
@@ -63,7 +67,7 @@ Test(mpi, ranks_train_as_one) {
                 102);
     RUN_OK("bakeprop", "build", "net.nn", "--mpi", "-o", "trainer");
     check_ranks_agree_with_one_process();
-    check_one_ranks_signal_stops_all_and_resumes();
+    check_one_ranks_end_stops_all_and_resumes();
 
     Outcome failed = RUN(ON_RANKS("3", "absent.csv", "-o", "m"));
     cr_assert(failed.status == 1 && count_of_text(failed.err, "absent.csv") == 1, "%s", failed.err);

@@ -1,7 +1,10 @@
 #include "tests/support/training.h"
 
+#include <arpa/inet.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 SANDBOXED_SUITE(train);
 
@@ -111,6 +114,34 @@ Test(train, gives_the_same_bytes_on_any_number_of_threads) {
             RUN_OK("bakeprop", "predict", "1", "data.csv", "--probabilities", "--threads", count);
         cr_assert(strcmp(alone, shared.out) == 0);
     }
+}
+
+// An IDX file of black images, which takes no room on the disk, and their labels.
+static void write_images(uint32_t rows) {
+    write_bytes("images", (uint32_t[]){htonl(0x802), htonl(rows), htonl(1024)}, 12);
+    write_bytes("labels", (uint32_t[]){htonl(0x801), htonl(rows)}, 8);
+    FILE *labels = fopen("labels", "ab");
+    cr_assert(labels != NULL);
+    for (uint32_t row = 0; row < rows; row++)
+        fputc(row >= rows / 4, labels);
+    cr_assert(fclose(labels) == 0 && truncate("images", 12 + (off_t)rows * 1024) == 0);
+}
+
+// The file is sorted by class. Unless its blocks are mixed, the loss falls below the entropy.
+Test(train, learns_from_a_file_several_times_the_memory_it_may_use) {
+#ifdef __SANITIZE_ADDRESS__
+    const char *cap = "unlimited"; // the sanitizer's own memory is far above any cap
+#else
+    const char *cap = "65536";
+#endif
+    write_text("net.nn", "input 1024\ndense 2 softmax\noptimizer sgd(rate = 0.002)\nepochs 1\n");
+    write_images(8);
+    RUN_OK("bakeprop", "train", "net.nn", "images", "--labels", "labels", "-o", "m");
+    write_images(270000);
+    RUN_OK("sh", "-c", "ulimit -d $0; bakeprop train net.nn images --labels labels -o m --log log",
+           cap);
+    double loss = json_field(read_text("log"), "loss"), entropy = 0.5623;
+    cr_assert(fabs(loss - entropy) < 0.03, "%g", loss);
 }
 
 Test(train, says_when_bf16_is_not_used) {

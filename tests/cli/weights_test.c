@@ -56,6 +56,17 @@ Test(weights, that_do_not_fit_are_refused) {
     cr_assert(file_exists("m") == false);
 }
 
+Test(weights, that_are_bare_never_fill_a_gap_with_0) {
+    const char *weights = "{\"layer1.weight\": [[1]], \"layer1.bias\": [0]}";
+    assert_refused(import("input {\n x: number(missing = mean)\n}\ndense 1\n", weights), "no mean");
+    expect_success(import(PLAIN_LINE, weights));
+    write_text("gap.csv", "x\nNA\n");
+    assert_refused(RUN("bakeprop", "predict", "m", "gap.csv", "--fill"), "--fill needs");
+    write_text("data.csv", "x,y\n1,1\n4,4\n");
+    expect_success(TRAIN_NET("-o", "trained", "--init", "m", "--epochs", "1"));
+    assert_contains(RUN_OK("bakeprop", "predict", "trained", "gap.csv", "--fill").out, "y\n2.5\n");
+}
+
 Test(weights, of_a_model_bring_its_scaling_and_classes) {
     write_blobs(SMALL_CLASSIFIER, 90);
     expect_success(TRAIN_NET("-o", "first", "--epochs", "20"));
