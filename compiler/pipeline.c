@@ -13,7 +13,13 @@ Plan *plan_trainer(Arena *arena, const Network *network, const Options *options,
     if (!isa)
         return NULL;
 
-    Needs needs = {.learn = !network->untrainable, .distributed = options->mpi, .losses = true};
+    if (network->blueprint.settings.bf16)
+        isa = isa_with_bf16(arena, isa);
+
+    Needs needs = {.bf16 = isa->has_bf16,
+                   .learn = !network->untrainable,
+                   .distributed = options->mpi,
+                   .losses = true};
     Graph *graph = lower_network(arena, network, needs);
     if (wants_dump(options, "steps"))
         dump_steps(graph, stdout);

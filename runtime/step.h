@@ -2,6 +2,8 @@
 #ifndef RUNTIME_STEP_H
 #define RUNTIME_STEP_H
 
+#include "runtime/pace.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,13 +28,6 @@ typedef struct {
     float row_share;      // 1 / the rows in the step
     uint32_t dropout_key; // new for each step
 } Batch;
-
-// The figures of the update that change from step to step. The others are compiled in.
-typedef struct {
-    float rate;
-    float first_correction;  // Adam's 1 / (1 - beta1^t)
-    float second_correction; // Adam's 1 / sqrt(1 - beta2^t)
-} Pace;
 
 // Every thread of a team makes the same call with its own Team, and returns when all are done.
 typedef struct Team {

@@ -24,6 +24,7 @@ static void emit_preface(Writer *out, const Plan *plan, const char *name) {
     line(out, "#include \"runtime/compiled.h\"");
     line(out, "#include \"runtime/simd/batch.h\"");
     line(out, "#include \"runtime/simd/functions.h\"");
+    line(out, "#include \"runtime/simd/packed.h\"");
     line(out, "#include \"runtime/simd/random.h\"");
     line(out, "#include \"runtime/simd/update.h\"");
     blank_line(out);
@@ -83,6 +84,7 @@ static void emit_descriptor(Writer *out, const Plan *plan, bool with_blueprint) 
     line(out, ".isa = \"%s\",", plan->isa->name);
     line(out, ".cpu_is_able = cpu_is_able,");
     line(out, ".untrainable = %s,", c_string(out, network->untrainable));
+    line(out, ".uses_bf16 = %s,", c_bool(plan->graph->uses_bf16));
     line(out, ".distributed = %s,", c_bool(plan->graph->distributed));
     line(out, ".useful_threads = %d,", plan->useful_threads);
     line(out, ".memory_floats = %ld,", plan->persistent_floats + plan->scratch_floats);

@@ -20,7 +20,7 @@ static void open_loop(Body *body, const char *name, const char *limit, const cha
 static void emit_transposition(Body *body, const Buffer *from, const Buffer *to) {
     const int *extents = from->tensor->extents;
     int height = extents[to->inner], places = extents[2] * extents[3];
-    bool counts_rows = from->tensor->has_rows && to->inner == 0;
+    bool counts_rows = from->tensor->has_rows && to->inner == 0 && height == body->routine->rows;
     const char *limit = counts_rows ? row_count(body) : FORMAT(body->out, "%d", height);
     declare_share(body, FORMAT(body->out, "(%s + LANES - 1) / LANES * %d", limit, places));
     line(body->out, "for (long p = 0; p < %d; p++) {", places);

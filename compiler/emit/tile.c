@@ -101,12 +101,17 @@ static void emit_innermost_sum(const Tile *tile, Axis axis) {
 static void emit_sums(const Tile *tile) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
-    bool is_sum = tile->head->reduction == REDUCE_SUM;
+    bool is_sum = tile->head->reduction != REDUCE_MAX,
+         in_bytes = tile->head->reduction == REDUCE_BYTES;
     const char *declared = "";
     for (int i = 0; i < tile->point_count * nest->ways; i++)
         declared = listed(body->out, declared, FORMAT(body->out, "acc%d = start", i));
-    line(body->out, "const vec start = vec_splat(%s);", is_sum ? "0.0f" : "-INFINITY");
-    line(body->out, "vec %s;", declared);
+    const char *type = in_bytes ? "bits" : "vec";
+    line(body->out, "const %s start = %s(%s);", type, in_bytes ? "bits_of" : "vec_splat",
+         in_bytes ? "vec_splat(0.0f)"
+         : is_sum ? "0.0f"
+                  : "-FLT_MAX");
+    line(body->out, "%s %s;", type, declared);
 
     for (int level = nest->result_loops; level < nest->loop_count - 1; level++) {
         Axis axis = nest->loops[level];
@@ -202,6 +207,8 @@ void emit_tile(Body *body, const int sizes[AXES]) {
             const Point *point = &tile.points[p];
             const char *value =
                 stage->step->reduced ? accumulator(&tile, p, 0) : formula_text(body, stage, point);
+            if (stage->step->reduction == REDUCE_BYTES)
+                value = FORMAT(body->out, "bits_to_numbers(%s)", value);
             point->results[s] = stage->feeds_next ? name_value(body, value) : value;
             if (stage->stored)
                 emit_store(body, stage, point, point->results[s]);

@@ -83,17 +83,20 @@ static const char *operand_text(const Formula *formula, const Operand *operand) 
     if (operand->kind == OPERAND_ROW_SHARE)
         return FORMAT(body->out, "vec_splat(%s->row_share)", use_context(body, CONTEXT_BATCH));
 
+    if (operand->kind == OPERAND_ROW_COUNT)
+        return FORMAT(body->out, "vec_splat((float)%s)", row_count(body));
+
     const int *factors = operand->access.factors[0];
     const char *index =
         index_text(body, formula->stage, &operand->access, formula->point, (long[DIMS]){1});
-    if (operand->kind == OPERAND_POSITION)
-        return FORMAT(body->out, "vec_splat((float)(%s))", index);
-    const char *batch = use_context(body, CONTEXT_BATCH);
     Axis lane = stage_lane(body->kernel, formula->stage);
+    int step = lane == NO_AXIS ? 0 : factors[lane];
+    if (operand->kind == OPERAND_POSITION)
+        return FORMAT(body->out, step ? "vec_count_from(%s)" : "vec_splat((float)(%s))", index);
+    const char *batch = use_context(body, CONTEXT_BATCH);
     return name_value(body, FORMAT(body->out,
                                    "vec_random(%s->dropout_key, %d, %dL * %s->first_row + %s, %d)",
-                                   batch, operand->stream, factors[AXIS_R], batch, index,
-                                   lane == NO_AXIS ? 0 : factors[lane]));
+                                   batch, operand->stream, factors[AXIS_R], batch, index, step));
 }
 
 static const char *node_text(const Formula *formula, const Expr *node);
@@ -157,9 +160,25 @@ const char *formula_text(Body *body, const Stage *stage, const Point *point) {
     return node_text(&formula, stage->step->formula);
 }
 
+static const char *bytes_text(Body *body, const Stage *stage, const Point *point, int operand) {
+    const Access *access =
+        operand_access(body->plan->graph, (int)stage->step->formula->operands[operand]->value);
+    bool along_lanes = access_dim(access, stage_lane(body->kernel, stage)) >= 0;
+    return FORMAT(body->out, "bits_%s(&%s)", along_lanes ? "load" : "load_splat",
+                  element_text(body, stage, access, point));
+}
+
 const char *accumulation_text(Body *body, const Stage *stage, const Point *point, const char *sum) {
     const Step *step = stage->step;
+    if (step->reduction == REDUCE_BYTES)
+        return FORMAT(body->out, "bits_dot_bytes(%s, %s, %s)", bytes_text(body, stage, point, 0),
+                      bytes_text(body, stage, point, 1), sum);
     Formula formula = prepare(body, stage, point);
+    if (step->reduction == REDUCE_HALVES) {
+        const char *first = node_text(&formula, step->formula->operands[0]);
+        return FORMAT(body->out, "vec_dot_halves(%s, %s, %s)", first,
+                      node_text(&formula, step->formula->operands[1]), sum);
+    }
     if (step->reduction == REDUCE_SUM && step->formula->op == OP_MULTIPLY)
         return product_plus(&formula, step->formula, "", sum);
     return FORMAT(body->out, "vec_%s(%s, %s)", step->reduction == REDUCE_SUM ? "add" : "max",

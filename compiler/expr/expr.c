@@ -30,6 +30,8 @@ const OpInfo op_info[OP_COUNT] = {
     [OP_IF_LESS] = {"if_less", 4, false, 2},
     [OP_IF_LESS_EQUAL] = {"if_less_equal", 4, false, 2},
     [OP_IF_EQUAL] = {"if_equal", 4, false, 2},
+    [OP_PACK_HALVES] = {"pack_halves", 2, false, 3},
+    [OP_PACK_BYTES] = {"pack_bytes", 4, false, 18},
 };
 
 static uint64_t bits_of(double value) {
@@ -117,8 +119,6 @@ double op_compute(Op op, const double x[4]) {
     }
 }
 
-static bool is_choice(const Expr *expr) { return op_info[expr->op].arity == 4; }
-
 // x^5 is x * (x*x) * (x*x): exact for a negative x, and far cheaper than exp(5 log x).
 static const Expr *simplify_power(ExprPool *pool, const Expr *base, double exponent) {
     if (exponent == 0.5)
@@ -151,7 +151,7 @@ static const Expr *simplify_product(ExprPool *pool, const Expr *a, const Expr *b
         if (factor->op == OP_NEGATE)
             return EXPR(pool, OP_NEGATE, EXPR(pool, OP_MULTIPLY, parts[0], other));
         // g * (x > 0 ? 1 : 0), the slope of a rectifier, is (x > 0 ? g : 0).
-        if (is_choice(factor) && parts[2]->op == OP_CONSTANT && parts[3]->op == OP_CONSTANT)
+        if (expr_is_choice(factor) && parts[2]->op == OP_CONSTANT && parts[3]->op == OP_CONSTANT)
             return EXPR(pool, factor->op, parts[0], parts[1],
                         EXPR(pool, OP_MULTIPLY, parts[2], other),
                         EXPR(pool, OP_MULTIPLY, parts[3], other));
@@ -212,7 +212,7 @@ const Expr *expr_apply(ExprPool *pool, Op op, const Expr *const *operands) {
 const Expr *expr_if(ExprPool *pool, const Expr *condition, const Expr *then,
                     const Expr *otherwise) {
     const Expr *const *parts = condition->operands;
-    if (is_choice(condition) && parts[2]->op == OP_CONSTANT && parts[3]->op == OP_CONSTANT)
+    if (expr_is_choice(condition) && parts[2]->op == OP_CONSTANT && parts[3]->op == OP_CONSTANT)
         return EXPR(pool, condition->op, parts[0], parts[1],
                     expr_if(pool, parts[2], then, otherwise),
                     expr_if(pool, parts[3], then, otherwise));

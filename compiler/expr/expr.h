@@ -29,6 +29,8 @@ typedef enum {
     OP_IF_LESS, // (a, b, then, else), like the next two
     OP_IF_LESS_EQUAL,
     OP_IF_EQUAL,
+    OP_PACK_HALVES, // two bf16 in one lane's bits
+    OP_PACK_BYTES,  // four whole numbers from 0 to 127 in one lane's bits
     OP_COUNT
 } Op;
 
@@ -65,6 +67,9 @@ const Expr *expr_apply(ExprPool *pool, Op op, const Expr *const *operands);
 // `then` where the condition is not 0. A comparison as a value is EXPR(OP_IF_LESS, a, b, 1, 0).
 const Expr *expr_if(ExprPool *pool, const Expr *condition, const Expr *then, const Expr *otherwise);
 
+static inline bool expr_is_choice(const Expr *expr) {
+    return expr->op >= OP_IF_LESS && expr->op <= OP_IF_EQUAL;
+}
 bool expr_is(const Expr *expr, double value);
 
 // The distinct nodes of a formula, each after its operands. It lives in the pool's arena.

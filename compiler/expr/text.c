@@ -31,12 +31,14 @@ static const char *print(Printer *printer, const Expr *expr, int outer) {
     int binding = operators[expr->op].binding, arity = op_info[expr->op].arity;
     for (int i = 0; i < arity; i++)
         parts[i] = print(printer, expr->operands[i], binding ? binding + i : 0);
-    if (arity == 4)
+    if (expr_is_choice(expr))
         return arena_format(arena, "if(%s %s %s, %s, %s)", parts[0], symbol, parts[1], parts[2],
                             parts[3]);
-    if (!symbol)
-        return arena_format(arena, "%s(%s%s%s)", op_info[expr->op].name, parts[0],
-                            arity == 2 ? ", " : "", parts[1]);
+    if (!symbol) {
+        for (int i = 1; i < arity; i++)
+            parts[0] = arena_format(arena, "%s, %s", parts[0], parts[i]);
+        return arena_format(arena, "%s(%s)", op_info[expr->op].name, parts[0]);
+    }
     const char *text = arity == 1 ? arena_format(arena, "-%s", parts[0])
                                   : arena_format(arena, "%s %s %s", parts[0], symbol, parts[1]);
     return binding < outer ? arena_format(arena, "(%s)", text) : text;

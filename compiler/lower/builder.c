@@ -68,6 +68,14 @@ Access windows(Tensor *image, Axis channel, int window_height, int window_width,
     return access;
 }
 
+Access narrowed(Access access, Axis axis, int extent, int offset) {
+    int dim = access_dim(&access, axis);
+    access.factors[dim][axis] = access.extents[axis] = 0;
+    add_index(&access, dim, axis, 1, extent);
+    access.offsets[dim] += offset;
+    return access;
+}
+
 static const Expr *new_operand(Builder *b, Operand operand) {
     Graph *graph = b->graph;
     ARENA_PUSH(graph->arena, graph->operands, graph->operand_count, operand);
@@ -90,6 +98,16 @@ const Expr *element(Builder *b, Access access) {
 const Expr *value_of(Builder *b, Tensor *tensor) { return element(b, whole(tensor)); }
 
 const Expr *row_share(Builder *b) { return new_operand(b, (Operand){.kind = OPERAND_ROW_SHARE}); }
+
+const Expr *rows_in_call(Builder *b) {
+    return new_operand(b, (Operand){.kind = OPERAND_ROW_COUNT});
+}
+
+const Expr *position_along(Builder *b, Axis axis, int extent) {
+    Operand operand = {.kind = OPERAND_POSITION};
+    add_index(&operand.access, 0, axis, 1, extent);
+    return new_operand(b, operand);
+}
 
 const Expr *window_position(Builder *b, int height, int width) {
     Operand operand = {.kind = OPERAND_POSITION};

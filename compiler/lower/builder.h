@@ -37,9 +37,14 @@ Access whole(Tensor *tensor);
 Access windows(Tensor *image, Axis channel, int window_height, int window_width, int stride,
                Shape places);
 
+// The access with one axis cut down to `extent`, and moved on by `offset`.
+Access narrowed(Access access, Axis axis, int extent, int offset);
+
 const Expr *element(Builder *b, Access access);
 const Expr *value_of(Builder *b, Tensor *tensor); // the element of the whole
 const Expr *row_share(Builder *b);
+const Expr *rows_in_call(Builder *b);
+const Expr *position_along(Builder *b, Axis axis, int extent);
 const Expr *window_position(Builder *b, int height, int width);
 const Expr *random_draw(Builder *b, const Tensor *activations, int stream);
 // One of the network's own formulas, applied to the graph's values.

@@ -62,15 +62,21 @@ bool step_is_product(const Graph *graph, const Step *step) {
     return step->operand_count > 1;
 }
 
+double step_points(const Step *step) {
+    double points = 1;
+    for (Axis axis = 0; axis < AXES; axis++)
+        points *= step->extents[axis];
+    return points;
+}
+
 double program_flops(const Graph *graph, ProgramKind kind, int layer) {
+    static const int per_point[] = {[REDUCE_SUM] = 2, [REDUCE_HALVES] = 4, [REDUCE_BYTES] = 8};
     const Program *program = &graph->programs[kind];
     double flops = 0;
     for (int i = 0; i < program->step_count; i++) {
         const Step *step = program->steps[i];
-        double points = step->weighs && (layer == ANY_LAYER || layer == step->layer);
-        for (Axis axis = 0; axis < AXES; axis++)
-            points *= step->extents[axis];
-        flops += 2 * points / program->rows;
+        if (step->weighs && (layer == ANY_LAYER || layer == step->layer))
+            flops += per_point[step->reduction] * step_points(step) / program->rows;
     }
     return flops;
 }

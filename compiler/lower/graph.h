@@ -32,6 +32,7 @@ typedef struct Tensor {
     int parameter;                // its index in the blueprint, or NO_PARAMETER
     int moments;                  // the optimizer's tensors that lie behind it
     bool decays;                  // l2 applies to it
+    bool packed;                  // its elements are bits, not numbers
     int *operands, operand_count; // those that read it
 } Tensor;
 
@@ -46,7 +47,8 @@ typedef struct {
 typedef enum {
     OPERAND_TENSOR,
     OPERAND_ROW_SHARE, // 1 / the rows in the step
-    OPERAND_POSITION,  // the index of the access's first dimension; never along the lanes
+    OPERAND_ROW_COUNT, // in this call
+    OPERAND_POSITION,  // the index of the access's first dimension
     OPERAND_RANDOM,    // uniform in [0, 1), drawn from that index and `stream`
 } OperandKind;
 
@@ -78,7 +80,12 @@ typedef enum {
     PORT_INPUT_GRADIENTS,
 } Port;
 
-typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;
+typedef enum {
+    REDUCE_SUM,
+    REDUCE_MAX,
+    REDUCE_HALVES, // the formula multiplies two packed operands, part by part
+    REDUCE_BYTES,  // likewise; the first operand's bytes are unsigned, and the second's signed
+} Reduction;
 
 typedef struct {
     StepKind kind;
@@ -113,11 +120,22 @@ typedef struct {
     int step_count; // 0 if the graph has no such program
 } Program;
 
+// Each quantised layer has three more parameters, of which the first two have an entry for each
+// input channel. While ranges are measured, those two gather its highest and negated lowest input.
+enum { INPUT_FACTOR, INPUT_SHIFT, OUTPUT_GAIN, QUANTISER_PARAMETERS };
+
+typedef struct {
+    const int *first_parameter; // by layer, or NO_PARAMETER; NULL if no layer is quantised
+    bool measuring;
+} Quantisation;
+
 typedef struct {
     Arena *arena;
     ExprPool *pool;
     const Network *network;
     bool distributed; // a sum over rows is a sum over machines too
+    Quantisation quantisation;
+    bool uses_bf16;
     Tensor **tensors, **parameters;
     int tensor_count;
     Operand *operands;
@@ -129,6 +147,7 @@ static inline bool step_computes(const Step *step) { return step->kind <= STEP_U
 
 // A map computes each element of its result from operands at one index.
 bool step_is_map(const Step *step);
+double step_points(const Step *step); // the product of its extents
 bool step_reads(const Graph *graph, const Step *step, const Tensor *tensor);
 // No operand is as large as the work, as in a matrix product.
 bool step_is_product(const Graph *graph, const Step *step);

@@ -1,5 +1,7 @@
 #include "compiler/lower/layers.h"
 
+#include "compiler/lower/packed.h"
+
 #define NORM_EPSILON 1e-5
 #define NORM_MOMENTUM 0.1
 
@@ -28,6 +30,12 @@ static Access sliding(const Site *site, Tensor *image, Axis channel) {
 
 static Tensor *weigh(Builder *b, const Site *site, Access input, int height, int width) {
     const Layer *layer = site->layer;
+    const Quantisation *quantisation = &b->graph->quantisation;
+    if (quantisation->first_parameter && quantisation->first_parameter[b->layer] != NO_PARAMETER) {
+        if (!quantisation->measuring)
+            return weigh_in_bytes(b, layer, input, height, width);
+        measure_range(b, input.tensor);
+    }
     Tensor *weight = parameter(
         b, layer->weight, (int[]){site->output.channels, input.tensor->extents[1], height, width});
     weight->decays = true;

@@ -4,6 +4,7 @@
 #include "compiler/lower/gradient.h"
 #include "compiler/lower/loss.h"
 #include "compiler/lower/optimizer.h"
+#include "compiler/lower/packed.h"
 
 enum {
     LARGEST_WHOLE_BATCH = 512, // a larger one would outgrow the cache, and is learnt in parts
@@ -80,6 +81,8 @@ static void lower_learn(Graph *graph) {
                                MULTIPLY(weight, loss.term), loss.end);
     transfer(b, STEP_DELIVER, total, PORT_LOSS);
     append_backward(b, &backward);
+    if (graph->uses_bf16)
+        halve_products(b);
 
     if (updates.when == UPDATE_LATER)
         builder = begin_program(graph, PROGRAM_UPDATE, 1);
@@ -124,11 +127,14 @@ Graph *lower_network(Arena *arena, const Network *network, Needs needs) {
     *graph = (Graph){.arena = arena,
                      .pool = network->pool,
                      .network = network,
-                     .distributed = needs.distributed};
+                     .distributed = needs.distributed,
+                     .quantisation = needs.quantisation,
+                     .uses_bf16 = needs.bf16};
     graph->parameters = ARENA_NEW(arena, Tensor *, network->blueprint.parameter_count);
     if (needs.learn)
         lower_learn(graph);
-    lower_infer(graph, PROGRAM_INFER, infer_rows(network), needs.losses);
+    lower_infer(graph, PROGRAM_INFER, needs.infer_rows ? needs.infer_rows : infer_rows(network),
+                needs.losses);
     if (needs.one_row)
         lower_infer(graph, PROGRAM_INFER_ONE, 1, false);
     if (needs.differentiate)

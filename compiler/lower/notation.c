@@ -34,6 +34,8 @@ static const char *operand_text(Arena *arena, const Operand *operand) {
         return access_text(arena, &operand->access);
     case OPERAND_POSITION:
         return arena_format(arena, "(%s)", index_text(arena, &operand->access, 0));
+    case OPERAND_ROW_COUNT:
+        return "rows";
     case OPERAND_RANDOM:
         return "random";
     default:
@@ -60,7 +62,7 @@ static const char *formula_text(const Graph *graph, const Step *step) {
     if (!step->reduced)
         return text;
     return arena_format(graph->arena, "%s over %s of %s",
-                        step->reduction == REDUCE_SUM ? "sum" : "max", reduced, text);
+                        step->reduction == REDUCE_MAX ? "max" : "sum", reduced, text);
 }
 
 const char *step_text(const Graph *graph, const Step *step) {

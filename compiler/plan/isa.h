@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     int lanes, registers;
     bool has_fma;
+    bool has_bf16;
     int l1_bytes, l2_bytes; // of a typical core that has it
 
     const char *macro;     // picks its header in runtime/simd/simd.h
@@ -22,5 +23,7 @@ extern const Isa isas[ISA_COUNT]; // the fastest first
 
 // NULL means "native".
 const Isa *isa_named(const char *name, Error *error);
+// The same set with its bf16 products, unless it has none or this machine has it without them.
+const Isa *isa_with_bf16(Arena *arena, const Isa *isa);
 
 #endif

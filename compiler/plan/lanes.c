@@ -15,6 +15,7 @@ enum {
 
 #define TRANSPOSE_CYCLES 2.0 // for each vector
 #define KERNEL_CYCLES 8.0
+#define WEIGHT_COPY_PENALTY 1e6 // inference may run on a small stack, with its weights in flash
 
 typedef struct {
     Nest tile;                   // arithmetic is 0 until it is worked out
@@ -32,6 +33,7 @@ typedef struct {
     int *writers;
     bool *transposed;
     long budget;
+    bool trains;
 } Search;
 
 bool could_follow(const Step *head, const Step *next) {
@@ -50,7 +52,8 @@ bool could_follow(const Step *head, const Step *next) {
 }
 
 static bool can_be_lane(const Search *search, const Step *step, int axis) {
-    return search->job.isa->lanes > 1 && axis <= AXIS_I && step->extents[axis] > 1;
+    return search->job.isa->lanes > 1 && axis <= AXIS_I && step->extents[axis] > 1 &&
+           !(step->reduction == REDUCE_BYTES && has_axis(step->reduced, axis));
 }
 
 static Axis fullest_lane(const Search *search, const Step *step) {
@@ -83,7 +86,7 @@ static Axis followed_lane(const Search *search, const Step *step) {
             latest = writer;
         }
     }
-    return lane == NO_AXIS ? fullest_lane(search, step) : lane;
+    return can_be_lane(search, step, lane) ? lane : fullest_lane(search, step);
 }
 
 static void settle_writers(Search *search) {
@@ -135,7 +138,8 @@ static double settle_readers(Search *search) {
                     cycles += transposition_cycles(&search->job, tensor, dim) / 2;
             } else if (search->inner[tensor->id] != dim && !search->transposed[tensor->id]) {
                 search->transposed[tensor->id] = true;
-                cycles += transposition_cycles(&search->job, tensor, dim);
+                cycles += transposition_cycles(&search->job, tensor, dim) *
+                          (tensor->persistent && !search->trains ? WEIGHT_COPY_PENALTY : 1);
             }
         }
     }
@@ -266,6 +270,7 @@ Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Progr
     int steps = program->step_count, tensors = graph->tensor_count;
     Search search = {.program = program,
                      .settled = inner,
+                     .trains = program <= &graph->programs[PROGRAM_UPDATE],
                      .prices = arena_allocate(arena, steps, sizeof *search.prices),
                      .choices = ARENA_NEW(arena, int, steps),
                      .lanes = ARENA_NEW(arena, Axis, steps),

@@ -7,6 +7,8 @@
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
     // Tensors of equal size would otherwise meet at equal addresses modulo the page size.
     long stagger = plan->isa->lanes > 1 ? 3 * LINE_FLOATS : 0;
+    // Packing reads from offsets, so its last vector may start in a buffer and end past it.
+    long overrun = plan->isa->lanes > 1 ? LINE_FLOATS : 0;
     Buffer **alive = ARENA_NEW(arena, Buffer *, 2 * plan->graph->tensor_count); // by offset
     int alive_count = 0;
     for (int k = 0; k < routine->kernel_count; k++) {
@@ -28,8 +30,9 @@ void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
                                  (alive[place]->floats >= 1024 ? stagger : 0);
             memmove(alive + place + 1, alive + place, (alive_count++ - place) * sizeof *alive);
             alive[place] = buffer;
-            if (buffer->offset + buffer->floats > routine->scratch_floats)
-                routine->scratch_floats = buffer->offset + buffer->floats;
+            long end = buffer->offset + buffer->floats + overrun;
+            if (end > routine->scratch_floats)
+                routine->scratch_floats = end;
         }
     }
 }

@@ -9,6 +9,7 @@ enum {
     LOAD_PORTS = 2,
     ISSUE_WIDTH = 5,
     LATENCY = 4,
+    HALVES_LATENCY = 6,
     OVERLAP_CYCLES = 30, // of one tile's chain, that the core hides behind its neighbours
     TILE_CYCLES = 4,
     LOOP_INSTRUCTIONS = 3,
@@ -70,7 +71,9 @@ static double tile_cycles(const Work *work, const Tile *tile) {
     double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
     // Ports that are all busy get in each other's way, so loads count for a little in any case.
     double iteration = fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + 0.04 * loads;
-    double chain = work->depth / tile->ways * LATENCY - OVERLAP_CYCLES;
+    double chain =
+        work->depth / tile->ways * (step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY) -
+        OVERLAP_CYCLES;
     double finish = has_axis(step->reduced, work->lane) ? LANE_SUM_CYCLES
                     : step->kind == STEP_ADD            ? 1.5
                                                         : 1;
@@ -119,7 +122,8 @@ static void consider_sizes(const Work *work, Axis first, Axis second, Nest *best
     int registers = job->isa->registers;
     // Wide tiles of a plain sum or maximum would only lengthen the code.
     int most_points = work->operand_count > 1 && work->operations <= 2 ? registers : 8;
-    for (int ways = 1; ways <= MOST_WAYS && ways <= work->depth; ways *= 2)
+    int most_ways = job->step->reduction == REDUCE_BYTES ? 1 : MOST_WAYS;
+    for (int ways = 1; ways <= most_ways && ways <= work->depth; ways *= 2)
         for (int a = 1; a <= registers && a <= nest_units(job, work->lane, first); a++)
             for (int b = 1; b <= nest_units(job, work->lane, second); b++) {
                 Tile tile = {{first, second}, {a, b}, ways};
@@ -159,7 +163,9 @@ Nest choose_tile(const Job *job, Axis lane) {
     if (!step->reduced)
         return tile_map(&work);
 
-    work.operations += !(step->formula->op == OP_MULTIPLY && job->isa->has_fma);
+    work.operations += step->reduction == REDUCE_BYTES
+                           ? 2
+                           : !(step->formula->op == OP_MULTIPLY && job->isa->has_fma);
     for (int i = 0; i < step->operand_count && work.operand_count < COUNT_OF(work.operands); i++)
         work.operands[work.operand_count++] =
             access_axes(&job->graph->operands[step->operands[i]].access);

@@ -5,9 +5,6 @@
 
 #include "runtime/simd/simd.h"
 
-// Adding this rounds a small float to a whole number, which lands in the sum's low bits.
-#define ROUNDER 12582912.0f
-
 // The highest power comes first.
 INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
     vec sum = vec_splat(coefficients[0]);
@@ -17,20 +14,16 @@ INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
     return sum;
 }
 
-INLINE vec vec_clamp(vec x, float low, float high) {
-    return vec_min(vec_max(x, vec_splat(low)), vec_splat(high));
-}
-
 // Relative error 3e-7. Results below 2e-38 are 0.
 INLINE vec vec_exp(vec x) {
     // Twice e^r, times 2^(n - 1): so both 0 and infinity come out without a special case.
     static const float twice_exp[] = {0.0165805672f, 0.0837961946f, 0.333352752f,
                                       0.999982966f,  1.99999941f,   2.0f};
     x = vec_clamp(x, -87.5f, 89.0f);
-    vec rounded = vec_fma(x, vec_splat(1.44269504f), vec_splat(ROUNDER + 126.0f));
-    vec n = vec_sub(rounded, vec_splat(ROUNDER + 126.0f));
+    vec rounded = vec_fma(x, vec_splat(1.44269504f), vec_splat(ROUNDER));
+    vec n = vec_unround(rounded);
     vec r = vec_fma(n, vec_splat(2.12194440e-4f), vec_fma(n, vec_splat(-0.693359375f), x));
-    return vec_mul(vec_polynomial(r, twice_exp, 5), bits_as_vec(bits_of(rounded) << 23));
+    return vec_mul(vec_polynomial(r, twice_exp, 5), bits_as_vec((bits_of(rounded) + 126u) << 23));
 }
 
 // Relative error 3e-7.
@@ -100,7 +93,7 @@ INLINE vec vec_wave(vec x, int cosine) {
     static const float pi_in_parts[] = {3.140625f, 0.000967502593994f, 1.50995799e-07f};
     vec half = vec_splat(cosine ? 0.5f : 0.0f), zero = vec_splat(0.0f), r = x;
     vec rounded = vec_add(vec_fma(x, vec_splat(0.318309886f), half), vec_splat(ROUNDER));
-    vec turns = vec_sub(vec_sub(rounded, vec_splat(ROUNDER)), half);
+    vec turns = vec_sub(vec_unround(rounded), half);
     UNROLL(3)
     for (int i = 0; i < 3; i++)
         r = vec_fma(turns, vec_splat(-pi_in_parts[i]), r);
@@ -120,7 +113,7 @@ INLINE vec vec_pow(vec a, vec b) {
     vec zero = vec_splat(0.0f), rounded = vec_add(b, vec_splat(ROUNDER));
     vec size = vec_if_equal(b, zero, vec_splat(1.0f), vec_exp(vec_mul(b, vec_log(vec_abs(a)))));
     vec signed_size = bits_as_vec(bits_of(size) ^ bits_of(rounded) << 31);
-    vec whole = vec_sub(rounded, vec_splat(ROUNDER));
+    vec whole = vec_unround(rounded);
     return vec_if_less(a, zero, vec_if_equal(whole, b, signed_size, vec_splat(NAN)), size);
 }
 

@@ -26,6 +26,7 @@ INLINE float vec_largest(vec x) {
 
 INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], long first) {
     UNROLL(4)
-    for (long c = first; c < first + 4; c++)
-        columns[c - first] = vec_of(rows[0][c], rows[1][c], rows[2][c], rows[3][c]);
+    for (int i = 0; i < 4; i++)
+        columns[i] =
+            vec_of(rows[0][first + i], rows[1][first + i], rows[2][first + i], rows[3][first + i]);
 }

@@ -14,6 +14,7 @@
 #ifndef RUNTIME_SIMD_SIMD_H
 #define RUNTIME_SIMD_SIMD_H
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -36,7 +37,7 @@
 #endif
 #endif
 
-#if defined(SIMD_AVX512)
+#if defined(SIMD_AVX512) || defined(SIMD_AVX512_BF16)
 #include "runtime/simd/avx512.h"
 #elif defined(SIMD_AVX2)
 #include "runtime/simd/avx2.h"
@@ -54,9 +55,24 @@
 
 INLINE long lesser(long a, long b) { return a < b ? a : b; }
 
+INLINE vec vec_clamp(vec x, float low, float high) {
+    return vec_min(vec_max(x, vec_splat(low)), vec_splat(high));
+}
+
+// first, first + 1, first + 2, ...
+INLINE vec vec_count_from(long first) {
+    return bits_to_numbers(bits_lane_numbers() + (uint32_t)first);
+}
+
+// Adding this rounds a small float to a whole number, which lands in the sum's low bits.
+#define ROUNDER 12582912.0f
+
+// That number. Plain subtraction would not survive a host program's -ffast-math.
+INLINE vec vec_unround(vec sum) { return bits_to_numbers(bits_of(sum) - 0x4b400000u); }
+
 // `x` in the first `count` lanes, and `y` in the others.
 INLINE vec vec_if_within(long count, vec x, vec y) {
-    return vec_if_less(bits_to_numbers(bits_lane_numbers()), vec_splat((float)count), x, y);
+    return vec_if_less(vec_count_from(0), vec_splat((float)count), x, y);
 }
 
 #endif

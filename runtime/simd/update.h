@@ -4,8 +4,8 @@
 #ifndef RUNTIME_SIMD_UPDATE_H
 #define RUNTIME_SIMD_UPDATE_H
 
+#include "runtime/pace.h"
 #include "runtime/simd/simd.h"
-#include "runtime/step.h"
 
 INLINE void update_sgd(float *weights, vec gradient, Pace pace) {
     vec_store(weights, vec_fma(vec_splat(-pace.rate), gradient, vec_load(weights)));
