@@ -47,7 +47,7 @@ static double now(void) {
 }
 
 static double flops_a_second(void) {
-    enum { TURNS = 10000000 };
+    enum { TURNS = 500000 };
     Vector x = (Vector){0} + 0.731F, y = (Vector){0} + 0.001F;
     int sums = 0;
     EACH_SUM(DECLARE)
@@ -61,7 +61,7 @@ static double flops_a_second(void) {
 
 int main(void) {
     double best = 0;
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < 400; i++) {
         double speed = flops_a_second();
         best = speed > best ? speed : best;
     }

@@ -1,5 +1,5 @@
 // Generated code against the reference, on every instruction set. NETWORK_SEEDS=N draws N random
-// networks, from seed NETWORK_FIRST_SEED on.
+// networks, from seed NETWORK_FIRST_SEED on; NETWORK_ISA keeps them to one set (2 is avx2).
 #include "tests/support/reference_trial.h"
 #include "tests/support/sandbox.h"
 
@@ -58,6 +58,10 @@ static const RefNetwork networks[] = {
     {{1, 4, 3},
      .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)},
      "mse", REF_SGD, .batch = 33},
+    // The first layer passes no gradient on, so only its update follows its own gradient.
+    {{1, 0, 11},
+     .layers = {LAYER_NORM(NULL), DENSE(4, "softmax")},
+     "cross_entropy", REF_ADAM, .batch = 28},
     {{17, 0, 0},
      .layers = {DENSE(3, "step")},
      "perceptron", REF_SGD, .batch = 1},
@@ -122,7 +126,8 @@ ParameterizedTestParameters(network, random) {
 ParameterizedTest(const int *seed, network, random) {
     RefRandom random = ref_seed(*seed);
     RefNetwork network = ref_random_network(&random);
-    run_trial(&(Trial){&network, *seed % TRIAL_ISAS, .seed = *seed});
+    int isa = from_environment("NETWORK_ISA", *seed % TRIAL_ISAS);
+    run_trial(&(Trial){&network, isa, .seed = *seed});
 }
 
 Test(network, bf16) { run_trial(&(Trial){&bf16_network, .isa = TRIAL_ISAS - 1}); }
