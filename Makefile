@@ -40,7 +40,7 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.l
 	@mkdir -p $(@D)
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/embedded_files.c: compiler/embed.sh $(wildcard grammar/prelude.nn) $(RUNTIME_FILES)
+$(BUILD)/embedded_files.c: compiler/embed.sh grammar/prelude.nn $(wildcard compiler/export/parts/*) $(RUNTIME_FILES)
 	@mkdir -p $(@D)
 	@sh $^ > $@
 

@@ -15,6 +15,7 @@ WITH_ARENA(build)
 WITH_ARENA(train)
 WITH_ARENA(eval)
 WITH_ARENA(predict)
+WITH_ARENA(export)
 
 int main(int argc, char **argv) {
     enum { COMPILES = TAKES_OUTPUT | TAKES_ISA | TAKES_DUMP | TAKES_MPI };
@@ -29,6 +30,8 @@ int main(int argc, char **argv) {
          eval},
         {"predict", "MODEL DATA", NULL, "print predictions as CSV", PREDICT_TAKES | TAKES_ISA,
          predict},
+        {"export", "MODEL", "DIR", "write a model as dependency-free C",
+         TAKES_OUTPUT | TAKES_ISA | TAKES_EXPORT | TAKES_DATA, export},
         {"import", "NET.nn WEIGHTS", "MODEL", "make a model from given weights", TAKES_OUTPUT,
          command_import},
         {"show", "MODEL", NULL, "print a model's weights as JSON", 0, command_show},

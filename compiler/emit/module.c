@@ -52,17 +52,25 @@ static void emit_routines(Writer *out, const Plan *plan) {
             emit_routine(out, &texts[i]);
 }
 
+const char *placement_text(Writer *out, const Buffer *buffer) {
+    const int *extents = buffer->tensor->extents;
+    const long *strides = buffer->strides;
+    return FORMAT(out, "%ld, {%d, %d, %d, %d}, {%ld, %ld, %ld, %ld}", buffer->offset, extents[0],
+                  extents[1], extents[2], extents[3], strides[0], strides[1], strides[2],
+                  strides[3]);
+}
+
 static void emit_placements(Writer *out, const Plan *plan) {
     int count = plan->graph->network->blueprint.parameter_count;
     line(out, "static const Placement placements[] = {");
     for (int i = 0; i < count; i++) {
         const Tensor *tensor = plan->graph->parameters[i];
-        const Buffer *buffer = plan->persistent[tensor->id];
-        const int *extents = tensor->extents;
-        const long *strides = buffer->strides;
-        line(out, "{%ld, {%d, %d, %d, %d}, {%ld, %ld, %ld, %ld}, %d, %ld},", buffer->offset,
-             extents[0], extents[1], extents[2], extents[3], strides[0], strides[1], strides[2],
-             strides[3], tensor->moments, buffer->floats);
+        const Buffer *buffer = tensor ? plan->persistent[tensor->id] : NULL;
+        if (buffer)
+            line(out, "{%s, %d, %ld},", placement_text(out, buffer), tensor->moments,
+                 buffer->floats);
+        else // an export has folded it away
+            line(out, "{0},");
     }
     if (count == 0)
         line(out, "{0},");

@@ -44,7 +44,10 @@ static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
              shape_size(body->plan->graph->network->blueprint.signature.input), rows);
     else
         line(body->out, "gather_%s(%s, %s, first, %s);",
-             port == PORT_ROW_WEIGHTS ? "weights" : "inputs", view, batch, rows);
+             port == PORT_ROW_WEIGHTS ? "weights"
+             : port == PORT_SEED      ? "seed"
+                                      : "inputs",
+             view, batch, rows);
     line(body->out, "}");
 }
 

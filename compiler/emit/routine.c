@@ -62,7 +62,7 @@ static const char **name_buffers(Writer *out, const Kernel *kernel) {
 
 static const char *buffer_address(Writer *out, const RoutineText *text, const Buffer *buffer) {
     if (buffer_persists(buffer) && text->constant_parameters)
-        return FORMAT(out, "&%s_%s[0][0]", text->prefix, buffer->tensor->name);
+        return FORMAT(out, "(const float *)%s_%s", text->prefix, buffer->tensor->name);
     return FORMAT(out, "%s + %ld", buffer_persists(buffer) ? "memory" : "scratch", buffer->offset);
 }
 

@@ -74,6 +74,7 @@ typedef enum {
     PORT_TARGETS,
     PORT_INPUTS_AS_TARGETS,
     PORT_ROW_WEIGHTS,
+    PORT_SEED, // which output to differentiate
     PORT_OUTPUTS,
     PORT_ROW_LOSSES,
     PORT_LOSS,

@@ -2,7 +2,6 @@
 
 #include "compiler/lower/packed.h"
 
-#define NORM_EPSILON 1e-5
 #define NORM_MOMENTUM 0.1
 
 // What a layer is given. It returns its output before the activation.
@@ -195,16 +194,24 @@ static void append_softmax(Builder *b, Forward *forward) {
                               DIVIDE(value_of(b, odds), value_of(b, forward->total)));
 }
 
-// Until a layer needs an image's rows and columns, the input may as well be flat.
-static Shape input_shape(const Network *network) {
-    Shape shape = network->blueprint.signature.input;
-    const Layer *layer = network->layers, *last = layer + network->layer_count - 1;
-    while (layer < last && layer->kind == LAYER_DROPOUT)
-        layer++;
-    return layer->kind == LAYER_DENSE ? (Shape){1, shape_size(shape), 1, 1} : shape;
+static int first_working_layer(const Network *network) {
+    int first = 0;
+    while (first + 1 < network->layer_count && network->layers[first].kind == LAYER_DROPOUT)
+        first++;
+    return first;
 }
 
-static bool is_addend(const Network *network, int index) {
+bool layer_sees_flat_input(const Network *network, int layer) {
+    return layer == first_working_layer(network) && network->layers[layer].kind == LAYER_DENSE;
+}
+
+static Shape input_shape(const Network *network) {
+    Shape shape = network->blueprint.signature.input;
+    bool flat = layer_sees_flat_input(network, first_working_layer(network));
+    return flat ? (Shape){1, shape_size(shape), 1, 1} : shape;
+}
+
+bool is_addend(const Network *network, int index) {
     for (int i = index + 1; i < network->layer_count; i++)
         if (network->layers[i].kind == LAYER_ADD && network->layers[i].addend == index)
             return true;

@@ -47,7 +47,7 @@ static void lower_differentiate(Graph *graph) {
                          .end = forward.outputs,
                          .variable = forward.inputs};
     b->prefix = NULL;
-    backward.seed = transfer(b, STEP_RECEIVE, new_like(b, "seed", forward.outputs), PORT_TARGETS);
+    backward.seed = transfer(b, STEP_RECEIVE, new_like(b, "seed", forward.outputs), PORT_SEED);
     Tensor *gradient = append_backward(b, &backward);
     if (!gradient)
         gradient = assign(b, new_like(b, "flat", forward.inputs), NUMBER(0));

@@ -23,12 +23,14 @@
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINED static __attribute__((noinline, unused))
+#define ALIGNED __attribute__((aligned(LANES * sizeof(float))))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define INLINE static inline
 #define OUTLINED static
+#define ALIGNED
 #define UNROLL(count)
 #define PREFETCH(address) ((void)(address))
 #ifndef _MSC_VER

@@ -1,0 +1,117 @@
+// From the caller's raw rows to the units that the network sees.
+
+typedef struct {
+    const Input *inputs;
+    unsigned char *refused; // set for each row that has an undeclared gap or category
+    int seed;               // the output to differentiate
+    const float *targets;
+    int first_row;
+    float row_share;
+    uint32_t dropout_key;
+} Batch;
+
+// By the bits, which a host program's -ffast-math cannot argue with.
+INLINE int is_number(float x) {
+    uint32_t word;
+    memcpy(&word, &x, sizeof word);
+    return (word & 0x7f800000u) != 0x7f800000u;
+}
+
+INLINE void fill_with_nan(float *values, long count) {
+    const uint32_t nan = 0x7fc00000u;
+    for (long i = 0; i < count; i++)
+        memcpy(values + i, &nan, sizeof nan);
+}
+
+// The offset is split in two, since one float would lose what a year or a count varies by.
+INLINE float scale_input(Input raw, long column) {
+    long entry = column / SCALED_TOGETHER;
+    return (float)(raw - name_offsets[entry]) * name_factors[entry] + name_residues[entry];
+}
+
+#if HAS_RULES
+// Sets the column's units, or returns 0 if the network does not accept the value.
+INLINE int encode_column(View to, long row, long unit, Input raw, long column) {
+    const struct name_rule *rule = &name_rules[column];
+    if (rule->categories == 0) {
+        float scaled = scale_input(raw, column);
+        *view_unit(to, row, unit) = is_number(scaled) ? scaled : rule->filling;
+        return is_number(scaled) || rule->fills;
+    }
+    for (long k = 0; k < rule->categories; k++)
+        *view_unit(to, row, unit + k) = 0.0f;
+    if (!is_number((float)raw))
+        return rule->fills;
+    if (raw < 0 || raw >= (Input)rule->categories || raw != (Input)(long)raw)
+        return rule->accepts_unknown;
+    *view_unit(to, row, unit + (long)raw) = 1.0f;
+    return 1;
+}
+
+INLINE int encode_row(View to, long row, const Input *raw) {
+    int accepted = 1;
+    for (long column = 0, unit = 0; column < NAME_INPUTS; column++) {
+        accepted &= encode_column(to, row, unit, raw[column], column);
+        unit += name_rules[column].categories ? name_rules[column].categories : 1;
+    }
+    return accepted;
+}
+#else
+INLINE vec scaling_at(const float *table, long column) {
+    return SCALED_TOGETHER > 1 ? vec_splat(table[column / SCALED_TOGETHER])
+                               : vec_load(table + column);
+}
+
+INLINE int encode_row(View to, long row, const Input *raw) {
+    int accepted = 1;
+#if LANES > 1 && !HAS_DOUBLE_INPUTS
+    const long run = SCALED_TOGETHER > 1 ? SCALED_TOGETHER : NAME_INPUTS;
+    if (run >= LANES && view_rows_are_contiguous(to)) {
+        bits gaps = bits_of(vec_splat(0.0f));
+        for (long start = 0; start < NAME_INPUTS; start += run)
+            for (long i = 0; i < run; i += LANES) {
+                long column = start + (run % LANES ? lesser(i, run - LANES) : i);
+                vec x = vec_load(raw + column);
+                if (IS_SCALED)
+                    x = vec_fma(vec_sub(x, scaling_at(name_offsets, column)),
+                                scaling_at(name_factors, column),
+                                scaling_at(name_residues, column));
+                gaps |= (bits_of(x) & 0x7f800000u) + 0x00800000u;
+                vec_store(view_unit(to, row, 0) + column, x);
+            }
+        return vec_sum(bits_to_numbers(gaps >> 31)) < 1.0f;
+    }
+#endif
+    UNROLL(8)
+    for (long column = 0; column < NAME_INPUTS; column++) {
+        float x = IS_SCALED ? scale_input(raw[column], column) : (float)raw[column];
+        accepted &= is_number(x);
+        *view_unit(to, row, column) = x;
+    }
+    return accepted;
+}
+#endif
+
+INLINE void gather_inputs(View to, const Batch *batch, long first, long rows) {
+    for (long row = first; row < lesser(first + LANES, rows); row++)
+        batch->refused[row] = !encode_row(to, row, batch->inputs + row * NAME_INPUTS);
+}
+
+INLINE void gather_seed(View to, const Batch *batch, long first, long rows) {
+    for (long unit = 0; unit < NAME_OUTPUTS && first < rows; unit++)
+        *view_unit(to, 0, unit) = unit == batch->seed ? 1.0f : 0.0f;
+}
+
+INLINE Batch batch_of(const Input *inputs, unsigned char *refused) {
+    Batch batch = {inputs, refused, 0, NULL, 0, 0.0f, 0};
+    return batch;
+}
+
+INLINE void decode_row(float *outputs, int refused) {
+#if SCALES_OUTPUTS
+    for (long i = 0; i < NAME_OUTPUTS; i++)
+        outputs[i] = outputs[i] * name_output_factors[i] + name_output_offsets[i];
+#endif
+    if (refused)
+        fill_with_nan(outputs, NAME_OUTPUTS);
+}

@@ -1,0 +1,139 @@
+// An export's weights. They stand once, a row to a brace; each instruction set gives the rows its
+// own stride, and C pads them.
+#include "compiler/export/export.h"
+
+#include "compiler/emit/module.h"
+
+#include <string.h>
+
+// C compilers take hundreds of bytes, and microseconds, over each number in an initialiser, and
+// next to nothing over a string. So a tensor this large is written as the bytes of one.
+enum { LARGEST_LISTED_TENSOR = 1 << 18, WORDS_IN_LINE = 16 };
+
+static bool is_text(const Tensor *tensor) { return tensor_size(tensor) > LARGEST_LISTED_TENSOR; }
+
+static long row_count_of(const Buffer *buffer) {
+    return (long)tensor_size(buffer->tensor) / buffer->tensor->extents[buffer->inner];
+}
+
+// Copies a row of the buffer out of values in PyTorch's order.
+static void read_row(const Buffer *buffer, const float *values, long row, uint32_t *words) {
+    const int *extents = buffer->tensor->extents;
+    long places = (long)extents[2] * extents[3], steps[] = {extents[1] * places, places};
+    values += row / places * steps[1 - buffer->inner] + row % places;
+    for (long i = 0; i < extents[buffer->inner]; i++)
+        memcpy(&words[i], &values[i * steps[buffer->inner]], sizeof *words);
+}
+
+static void emit_listed_row(Writer *out, const uint32_t *words, int count, bool packed) {
+    Arena scratch = {0};
+    Writer row = {.arena = &scratch};
+    for (int i = 0; i < count; i++) {
+        float value;
+        memcpy(&value, &words[i], sizeof value);
+        verbatim(&row, i ? ", " : "");
+        verbatim(&row, packed ? FORMAT(&row, "0x%08xu", words[i]) : c_float(&row, value));
+    }
+    line(out, "{%s},", row.text);
+    arena_free(&scratch);
+}
+
+// Little-endian. An escape has three digits, so a digit may follow it.
+static void emit_text_row(Writer *out, const uint32_t *words, int count) {
+    for (int first = 0; first < count; first += WORDS_IN_LINE) {
+        char text[16 * WORDS_IN_LINE + 4], *end = stpcpy(text, "\"");
+        for (int i = 4 * first; i < 4 * count && i < 4 * (first + WORDS_IN_LINE); i++) {
+            unsigned byte = words[i / 4] >> 8 * (i % 4) & 0xff;
+            if (byte >= ' ' && byte <= '~' && !strchr("\"\\?", (int)byte)) {
+                *end++ = (char)byte;
+                continue;
+            }
+            *end++ = '\\';
+            for (int shift = 6; shift >= 0; shift -= 3)
+                *end++ = (char)('0' + (byte >> shift & 7));
+        }
+        stpcpy(end, "\"\n");
+        verbatim(out, text);
+    }
+}
+
+static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer) {
+    const Tensor *tensor = buffer->tensor;
+    const char *name = FORMAT(out, "%s_%s", export->name, tensor->name);
+    const char *array = FORMAT(out, "[%ld][%s_stride]", row_count_of(buffer), name);
+    const char *type = tensor->packed ? "uint32_t" : "float";
+    if (is_text(tensor)) {
+        line(out, "#define %s %s_bytes.values", name, name);
+        line(out,
+             "ALIGNED static const union { char bytes[sizeof(%s%s) + 1]; %s values%s; } %s_bytes = "
+             "{",
+             type, array, type, array, name);
+    } else {
+        line(out, "ALIGNED static const %s %s%s = {", type, name, array);
+    }
+    int count = tensor->extents[buffer->inner];
+    uint32_t *words = ARENA_NEW(out->arena, uint32_t, count);
+    for (long row = 0; row < row_count_of(buffer); row++) {
+        read_row(buffer, export->trained.values[tensor->parameter], row, words);
+        if (!is_text(tensor)) {
+            emit_listed_row(out, words, count, tensor->packed);
+            continue;
+        }
+        emit_text_row(out, words, count);
+        line(out, "%s_padding", name);
+    }
+    line(out, "};");
+    blank_line(out);
+}
+
+// The buffer of a parameter that some kernel reads, or that a NAME_state starts from.
+static const Buffer *held_buffer(const Export *export, const Plan *plan, int parameter) {
+    const Tensor *tensor = plan->graph->parameters[parameter];
+    const Buffer *buffer = tensor ? plan->persistent[tensor->id] : NULL;
+    return buffer && (buffer->first_kernel >= 0 || export->trainable) ? buffer : NULL;
+}
+
+void emit_strides(Writer *out, const Export *export, const Plan *plan) {
+    for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
+        const Buffer *buffer = held_buffer(export, plan, i);
+        if (!buffer)
+            continue;
+        const char *name = FORMAT(out, "%s_%s", export->name, buffer->tensor->name);
+        line(out, "#define %s_stride %ld", name, buffer->strides[3]);
+        if (!is_text(buffer->tensor))
+            continue;
+        verbatim(out, FORMAT(out, "#define %s_padding \"", name));
+        for (long k = buffer->tensor->extents[buffer->inner]; k < buffer->strides[3]; k++)
+            verbatim(out, "\\0\\0\\0\\0");
+        verbatim(out, "\"\n");
+    }
+}
+
+void emit_weights(Writer *out, const Export *export) {
+    const Plan *plan = export->plans[0];
+    bool warned = false;
+    for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
+        const Buffer *buffer = held_buffer(export, plan, i);
+        if (buffer && is_text(buffer->tensor) && !warned) {
+            emit_part(out, export, "compiler/export/parts/large.h");
+            warned = true;
+        }
+        if (buffer)
+            emit_tensor(out, export, buffer);
+    }
+}
+
+void emit_state_placements(Writer *out, const Export *export, const Plan *plan) {
+    line(out, "static const struct %s_placement {", export->name);
+    line(out, "const float *values;");
+    line(out, "long count, offset, extents[4], strides[4];");
+    line(out, "} %s_placements[] = {", export->name);
+    for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
+        const Buffer *buffer = held_buffer(export, plan, i);
+        line(out, "{(const float *)%s_%s, %.0f, %s},", export->name, buffer->tensor->name,
+             tensor_size(buffer->tensor), placement_text(out, buffer));
+    }
+    line(out, "{NULL, 0, 0, {0, 0, 0, 0}, {0, 0, 0, 0}},");
+    line(out, "};");
+    blank_line(out);
+}
