@@ -58,9 +58,9 @@ static const RefNetwork networks[] = {
     {{1, 4, 3},
      .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)},
      "mse", REF_SGD, .batch = 33},
-    // The first layer passes no gradient on, so only its update follows its own gradient.
+    // With one channel, these parameters have no axis that fills a vector.
     {{1, 0, 11},
-     .layers = {LAYER_NORM(NULL), DENSE(4, "softmax")},
+     .layers = {LAYER_NORM(NULL), CONV(1, 3, 1, 0, "tanh"), DENSE(4, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 28},
     {{17, 0, 0},
      .layers = {DENSE(3, "step")},
