@@ -72,7 +72,6 @@ Test(mpi, ranks_train_as_one) {
     Outcome failed = RUN(ON_RANKS("3", "absent.csv", "-o", "m"));
     cr_assert(failed.status == 1 && count_of_text(failed.err, "absent.csv") == 1, "%s", failed.err);
     assert_contains(RUN_OK("./trainer", "eval", "one", "data.csv").out, "accuracy");
-    assert_refused(
-        RUN("./trainer", "eval", SOURCE_DIR "/tests/golden/format1.safetensors", "data.csv"),
-        "for another network");
+    const char *foreign = SOURCE_DIR "/tests/golden/format1.safetensors";
+    assert_refused(RUN("./trainer", "eval", foreign, "data.csv"), "for another network");
 }

@@ -7,7 +7,7 @@
 enum { ROWS = 10007 };
 
 static void shuffle_and_check(uint64_t epoch, size_t count, size_t block_rows, uint32_t *order) {
-    uint32_t rows[ROWS];
+    uint32_t rows[ROWS] = {0};
     bool seen[ROWS] = {0};
     for (size_t i = 0; i < count; i++)
         rows[i] = (uint32_t)i;
