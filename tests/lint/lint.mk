@@ -1,0 +1,32 @@
+PACKAGES_FOR_lint = $(PACKAGES_FOR_test) clang-format clang-tidy shellcheck libeigen3-dev
+
+CODE_FOLDERS = compiler runtime examples tests
+FORMATTED = $(foreach kind,*.c *.h *.cpp,$(call files_under,$(CODE_FOLDERS),$(kind)))
+# Headers are tidied through the files that include them. Those that need a model's export are not.
+TIDIED = $(filter-out $(wildcard examples/*/*.c),$(filter %.c,$(FORMATTED)))
+TIDY = clang-tidy --quiet
+TIDY_FLAGS = $(PROJECT_FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+
+# The vector headers compile only for one instruction set at a time.
+SIMD_SETS = SCALAR GENERIC $(if $(filter x86_64,$(shell uname -m)),AVX2 AVX512 AVX512_BF16,NEON)
+SIMD_FLAGS_AVX2 = -mavx2 -mfma
+SIMD_FLAGS_AVX512 = -mavx512f -mfma
+SIMD_FLAGS_AVX512_BF16 = $(SIMD_FLAGS_AVX512) -mavx512bf16
+
+.PHONY: lint lint-format lint-shell
+
+lint: packages
+	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync lint-format lint-shell lint-python \
+	    $(TIDIED:%=tidy/%) $(SIMD_SETS:%=tidy-simd/%)
+
+lint-format:
+	clang-format --dry-run --Werror $(FORMATTED)
+
+lint-shell:
+	shellcheck .ci/run $(call files_under,$(CODE_FOLDERS),*.sh)
+
+tidy/%: % | $(GRAMMAR_SOURCES)
+	$(TIDY) $< -- $(TIDY_FLAGS)
+
+tidy-simd/%:
+	$(TIDY) tests/lint/simd.c -- $(TIDY_FLAGS) -DSIMD_$* $(SIMD_FLAGS_$*)
