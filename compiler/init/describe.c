@@ -7,7 +7,13 @@
 
 #include <string.h>
 
-enum { PAGE_WIDTH = 100, RARE_PERCENT = 1, UNBALANCED_TIMES = 5, PLAIN_DIGITS = 15 };
+enum {
+    PAGE_WIDTH = 100,
+    MANY_VALUES = 10,
+    RARE_PERCENT = 1,
+    UNBALANCED_TIMES = 5,
+    PLAIN_DIGITS = 15
+};
 
 typedef struct {
     Arena *arena;
@@ -31,17 +37,8 @@ static const char *spell_category(Page page, const char *text) {
 // Where some values are rare, a later file is likely to bring one that this file lacks.
 static bool expects_new_values(const Profile *column) {
     size_t rarest = rarest_count(column);
-    return !column->is_target && (rarest == 1 || 100 * rarest < RARE_PERCENT * column->counted);
-}
-
-static bool has_values_alike(Page page, const Profile *column) {
-    Labels folded = {.arena = page.arena, .any_case = true};
-    for (int i = 0; i < column->values.count; i++) {
-        if (labels_find(&folded, column->values.items[i]) >= 0)
-            return true;
-        labels_add(&folded, column->values.items[i]);
-    }
-    return false;
+    return !column->is_target && (rarest == 1 || (column->values.count > MANY_VALUES &&
+                                                  100 * rarest < RARE_PERCENT * column->counted));
 }
 
 static const char *remark_on(Page page, const Profile *column) {
@@ -55,8 +52,8 @@ static const char *remark_on(Page page, const Profile *column) {
                               column->is_target ? " (such rows are skipped)" : "");
     if (column->kind == KIND_CATEGORY && expects_new_values(column))
         remark = arena_format(page.arena, "%s; some values are rare, so allow new ones", remark);
-    if (column->kind == KIND_CATEGORY && has_values_alike(page, column))
-        remark = arena_format(page.arena, "%s; check the values that differ only in case", remark);
+    if (column->kind == KIND_CATEGORY && column->varies_in_case)
+        remark = arena_format(page.arena, "%s; letter case varies, and is ignored", remark);
     return remark;
 }
 
@@ -182,8 +179,8 @@ static void print_network(Page page) {
         (Problem){survey->rows, input_units(survey), ending.units, !*ending.activation});
     fprintf(page.out, "\n# Sized for %s of %s.\n", counted(page, survey->rows, "row"),
             counted(page, input_units(survey), "input unit"));
-    for (int i = 0; i < COUNT_OF(recipe.widths); i++) {
-        fprintf(page.out, "dense %d %s\n", recipe.widths[i], recipe.activation);
+    for (int i = 0; i < COUNT_OF(recipe.widths) && recipe.widths[i]; i++) {
+        fprintf(page.out, "dense %d relu\n", recipe.widths[i]);
         if (recipe.dropout > 0)
             fprintf(page.out, "dropout %g\n", recipe.dropout);
     }

@@ -2,22 +2,54 @@
 
 #include <math.h>
 
-enum { ROWS_FOR_VALIDATION = 1000 };
+enum {
+    ROWS_FOR_TWO_LAYERS = 1000,
+    // On fewer rows the best epoch is chosen by noise, and more so with a regression's outliers.
+    ROWS_TO_VALIDATE_CLASSES = 1000,
+    ROWS_TO_VALIDATE_VALUES = 5000,
+    NARROWEST = 64,
+    WIDEST = 256,
+    USUAL_EPOCHS = 50,
+    FEWEST_STEPS = 600,
+    MOST_STEPS = 5000,
+    // Weight decay is set to forget over this many epochs, so it is firm only on little data.
+    MEMORY_EPOCHS = 10,
+};
 
 static double clamp(double value, double low, double high) { return fmin(fmax(value, low), high); }
 
 static int power_of_two_near(double value) { return 1 << (int)lround(log2(value)); }
 
-Recipe choose_recipe(Problem problem) {
+static double to_one_digit(double value) {
+    double unit = pow(10, floor(log10(value)));
+    return round(value / unit) * unit;
+}
+
+static void choose_layers(Problem problem, Recipe *recipe) {
     double rows = (double)problem.rows;
-    int width = power_of_two_near(clamp(sqrt(rows), 64, 256));
-    int batch = power_of_two_near(clamp(sqrt(rows), 16, 256));
-    return (Recipe){.widths = {width, width / 2},
-                    .activation = "relu",
-                    .dropout = 0,
-                    .rate = 0.01,
-                    .decay = 0.1,
-                    .batch = batch,
-                    .epochs = (int)clamp(10 * round(4000.0 * batch / rows / 10), 10, 200),
-                    .validate = problem.rows >= ROWS_FOR_VALIDATION ? 0.1 : 0};
+    int width = power_of_two_near(clamp(sqrt(rows), NARROWEST, WIDEST));
+    if (problem.rows < ROWS_FOR_TWO_LAYERS) {
+        recipe->widths[0] = 2 * NARROWEST;
+    } else {
+        recipe->widths[0] = width;
+        recipe->widths[1] = width > NARROWEST ? width / 2 : width;
+    }
+    double weights = (double)recipe->widths[0] * (problem.inputs + recipe->widths[1]);
+    bool is_wide = problem.inputs > NARROWEST && weights > 4 * rows;
+    recipe->dropout = is_wide ? 0.2 : recipe->widths[1] && weights > rows ? 0.1 : 0;
+}
+
+Recipe choose_recipe(Problem problem) {
+    Recipe recipe = {0};
+    choose_layers(problem, &recipe);
+    recipe.batch = power_of_two_near(clamp(sqrt((double)problem.rows), 16, 256));
+    double steps = ceil((double)problem.rows / recipe.batch); // in an epoch
+    recipe.epochs =
+        (int)to_one_digit(fmax(10, clamp(USUAL_EPOCHS, FEWEST_STEPS / steps, MOST_STEPS / steps)));
+    recipe.rate = to_one_digit(clamp(0.05 / sqrt(problem.inputs), 0.001, 0.01));
+    recipe.decay = to_one_digit(fmin(0.5, 1 / (recipe.rate * steps * MEMORY_EPOCHS)));
+    if (problem.rows >=
+        (problem.is_regression ? ROWS_TO_VALIDATE_VALUES : ROWS_TO_VALIDATE_CLASSES))
+        recipe.validate = 0.1;
+    return recipe;
 }

@@ -12,8 +12,7 @@ typedef struct {
 } Problem;
 
 typedef struct {
-    int widths[2]; // of the hidden layers
-    const char *activation;
+    int widths[2]; // of the hidden layers; the second may be 0, for none
     double dropout;
     double rate, decay;
     int batch, epochs;

@@ -31,6 +31,8 @@ static void count_value(Arena *arena, Profile *column, Label label) {
             arena_make_room(arena, column->counts, column->values.count, sizeof(size_t));
         index = labels_add(&column->values, label);
     }
+    column->varies_in_case |=
+        isnan(label.value) && strcmp(label.text, column->values.items[index].text) != 0;
     column->counts[index]++;
     column->counted++;
 }
@@ -95,13 +97,14 @@ static void add_profiles(Arena *arena, Survey *survey, Reader *reader, int count
                          int target_count) {
     const char **names = reader_column_names(reader);
     for (int place = 0; place < count; place++) {
-        Profile column = {.name = names[place],
-                          .reader = reader,
-                          .place = place,
-                          .is_target = place >= count - target_count,
-                          .low = INFINITY,
-                          .high = -INFINITY,
-                          .values.arena = arena};
+        Profile column = {
+            .name = names[place],
+            .reader = reader,
+            .place = place,
+            .is_target = place >= count - target_count,
+            .low = INFINITY,
+            .high = -INFINITY,
+            .values = {.arena = arena, .any_case = reader->names || reader != survey->labels}};
         ARENA_PUSH(arena, survey->columns, survey->column_count, column);
     }
 }

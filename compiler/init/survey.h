@@ -24,7 +24,7 @@ typedef struct {
     Labels values;
     size_t *counts, counted;
     int most_values;
-    bool has_more_values;
+    bool has_more_values, varies_in_case;
 
     // What `guess_columns` makes of it.
     ColumnKind kind;

@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-static Labels *new_labels(Arena *arena, const char *const *texts, int count) {
-    Labels labels = labels_from(arena, texts, count);
-    return arena_copy(arena, &labels, 1, sizeof labels);
+static void set_categories(Arena *arena, Field *field, const char *const *texts, int count) {
+    field->categories = labels_from(arena, texts, count, false);
+    field->in_any_case = labels_from(arena, texts, count, true);
 }
 
 // `columns` is NULL if they are undeclared.
@@ -24,7 +24,7 @@ static Field *make_fields(Arena *arena, const Selection *selection, const Column
                             .fills_gaps = fill || column.fill_missing,
                             .accepts_unknown = column.accept_unknown};
         if (column.category_count)
-            fields[i].categories = new_labels(arena, column.categories, column.category_count);
+            set_categories(arena, &fields[i], column.categories, column.category_count);
     }
     return fields;
 }
@@ -42,7 +42,7 @@ static void plan_targets(Decoder *decoder, const Schema *schema, Purpose purpose
     decoder->collects_classes = is_class_column && purpose == PURPOSE_LEARN && !targets->categories;
     decoder->needs_binary_targets = schema->task == TASK_MULTILABEL && purpose != PURPOSE_LEARN;
     if (is_class_column && !decoder->collects_classes)
-        targets->categories = new_labels(&decoder->arena, schema->classes, schema->class_count);
+        set_categories(&decoder->arena, targets, schema->classes, schema->class_count);
     for (int i = 0; i < count; i++)
         units += targets[i].units;
     for (int i = 0; i < count; i++) {
@@ -107,6 +107,8 @@ static bool decode_slowly(const Reader *reader, const Field *field, bool is_targ
     CellSpelling spelling;
     Label label = reader_label(reader, field->place, &spelling);
     int index = field->categories ? labels_find(field->categories, label) : -1;
+    if (index < 0 && field->categories && !is_gap(label.text))
+        index = labels_find(field->in_any_case, label);
     *value = index < 0 ? NAN : (double)index;
     if (index >= 0)
         return true;

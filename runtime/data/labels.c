@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { SHORTEST_WORD = 3 };
+
 Label label_of(const char *text) {
     Label label = {text, 0};
     return parse_number(text, '.', &label.value) ? label : name_label(text);
@@ -15,13 +17,18 @@ Label label_of(const char *text) {
 // Long codes that differ only past a double's digits stay apart, as text.
 static bool goes_by_value(Label label) { return fabs(label.value) < 0x1p53; }
 
+static bool ignores_case(const Labels *labels, const char *text) {
+    return labels->any_case &&
+           (strnlen(text, SHORTEST_WORD) == SHORTEST_WORD || strcasecmp(text, "no") == 0);
+}
+
 static uint64_t hash(const Labels *labels, Label label) {
     uint64_t bits = 0;
     if (goes_by_value(label)) {
         double value = label.value == 0 ? 0 : label.value;
         memcpy(&bits, &value, sizeof bits);
     } else {
-        unsigned char fold = labels->any_case ? 'a' - 'A' : 0;
+        unsigned char fold = ignores_case(labels, label.text) ? 'a' - 'A' : 0;
         for (const char *c = label.text; *c; c++)
             bits = (bits ^ ((unsigned char)*c | fold)) * UINT64_C(0x100000001B3);
     }
@@ -31,7 +38,8 @@ static uint64_t hash(const Labels *labels, Label label) {
 static bool are_same(const Labels *labels, Label a, Label b) {
     if (goes_by_value(a) || goes_by_value(b))
         return a.value == b.value;
-    return (labels->any_case ? strcasecmp(a.text, b.text) : strcmp(a.text, b.text)) == 0;
+    return (ignores_case(labels, a.text) ? strcasecmp(a.text, b.text) : strcmp(a.text, b.text)) ==
+           0;
 }
 
 // The slot that holds the label, or the empty one where it would go.
@@ -63,10 +71,11 @@ int labels_add(Labels *labels, Label label) {
     return labels->count - 1;
 }
 
-Labels labels_from(Arena *arena, const char *const *texts, int count) {
-    Labels labels = {.arena = arena};
+Labels *labels_from(Arena *arena, const char *const *texts, int count, bool any_case) {
+    Labels *labels = ARENA_NEW(arena, Labels, 1);
+    *labels = (Labels){.arena = arena, .any_case = any_case};
     for (int i = 0; i < count; i++)
-        labels_add(&labels, label_of(texts[i]));
+        labels_add(labels, label_of(texts[i]));
     return labels;
 }
 

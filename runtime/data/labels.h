@@ -16,7 +16,7 @@ typedef struct {
 // `(Labels){.arena = arena}` is an empty set.
 typedef struct {
     Arena *arena;
-    bool any_case; // whether letter case is ignored
+    bool any_case; // whether letter case is ignored in words; codes such as Aa and AA stay apart
     Label *items;
     int count;
     int *slots; // a hash table of indices + 1
@@ -32,7 +32,7 @@ static inline Label name_label(const char *text) { return (Label){text, NAN}; }
 int labels_find(const Labels *labels, Label label);
 // Adds a copy, even if the label is there already; labels_find gives the earliest.
 int labels_add(Labels *labels, Label label);
-Labels labels_from(Arena *arena, const char *const *texts, int count);
+Labels *labels_from(Arena *arena, const char *const *texts, int count, bool any_case);
 
 // The indices in order: by value if all are numbers, and else by text.
 int *labels_order(const Labels *labels);

@@ -6,22 +6,34 @@
 
 #include <string.h>
 
+// "Body Mass" and "body_mass" are loosely the same.
+static Label name_key(Arena *arena, const char *name, bool loosely) {
+    if (!loosely)
+        return name_label(name);
+    char *key = arena_text(arena, name, strlen(name));
+    for (char *c = key; *c; c++)
+        *c = *c == '_' ? ' ' : *c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c;
+    return name_label(key);
+}
+
 // Matches what is still unplaced with the columns that are still free.
 static void match_names(Arena *arena, ColumnNames file, const char *const *wanted, int count,
-                        bool any_case, int *places, bool *taken) {
-    Labels free_names = {.arena = arena, .any_case = any_case};
+                        bool loosely, int *places, bool *taken) {
+    Labels free_names = {.arena = arena};
     int *columns = ARENA_NEW(arena, int, file.count);
     for (int i = 0; i < file.count; i++) {
         if (taken[i])
             continue;
-        int twin = labels_find(&free_names, name_label(file.names[i]));
+        Label key = name_key(arena, file.names[i], loosely);
+        int twin = labels_find(&free_names, key);
         if (twin >= 0)
             columns[twin] = -1;
         else
-            columns[labels_add(&free_names, name_label(file.names[i]))] = i;
+            columns[labels_add(&free_names, key)] = i;
     }
     for (int i = 0; i < count; i++) {
-        int found = places[i] < 0 ? labels_find(&free_names, name_label(wanted[i])) : -1;
+        int found =
+            places[i] < 0 ? labels_find(&free_names, name_key(arena, wanted[i], loosely)) : -1;
         if (found >= 0 && columns[found] >= 0 && !taken[columns[found]]) {
             places[i] = columns[found];
             taken[places[i]] = true;

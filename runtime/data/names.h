@@ -10,8 +10,8 @@ typedef struct {
     int count;
 } ColumnNames;
 
-// Sets places[i] to the column called wanted[i], or to -1. Letter case is ignored where that
-// leaves no doubt, and no column is given out twice.
+// Sets places[i] to the column called wanted[i], or to -1. Letter case, and a blank for an
+// underscore, are ignored where that leaves no doubt, and no column is given out twice.
 void find_columns(ColumnNames file, const char *const *wanted, int count, int *places);
 
 // Says that the file has no such column, and which is nearest.

@@ -136,7 +136,7 @@ bool fail_not_number(Error *error, const Reader *reader, int column, const char 
             error, "write numbers with a decimal %s, and no thousands separator or unit",
             reader->decimal_mark == ',' ? "comma, as the rest of this file does" : "point");
     if (reader->rows == 1 && reader->names)
-        return with_hint(error, "a header takes one row, so delete a row of units; a column of "
+        return with_hint(error, "correct it, or delete this row if it gives units; a column of "
                                 "text must be declared as a category");
     return with_hint(error, "correct it, or write NA if it is missing; a column of text must be "
                             "declared as a category");

@@ -83,8 +83,9 @@ static bool start_table(Arena *arena, Reader *reader, const Expectation *expecte
     table->record.separator = sample.separator;
     if (sample.row_count == 0)
         return read_record(&reader->source, &table->record, error) != READ_FAILED &&
-               fail_at(error, reader->source.path, 0, "it has no rows%s",
-                       reader->source.delivered ? " near its start" : ": it is empty");
+               fail_at(error, reader->source.path, 0,
+                       reader->source.window.ended ? "it has no rows"
+                                                   : "it starts with too many empty rows");
     bool has_header = false;
     if (!find_header(arena, reader, &sample, expected, &has_header, error))
         return false;
