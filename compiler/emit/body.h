@@ -34,7 +34,8 @@ typedef struct {
 // One vector of a tile: how far it lies, in elements, from each loop's variable.
 typedef struct {
     int shifts[AXES + 1];
-    const char **results; // by stage: the variable that holds it, once it is computed
+    const char *walkers[AXES + 1]; // or a variable that holds that distance
+    const char **results;          // by stage: the variable that holds it, once it is computed
 } Point;
 
 // The name of the context's parameter, which the kernel then takes.

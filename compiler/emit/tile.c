@@ -5,6 +5,8 @@ enum { LONGEST_UNROLLED_LOOP = 7 };
 typedef struct {
     Body *body;
     const Step *head;
+    Axis axes[2]; // the slow side and the fast side
+    int sizes[2];
     Point *points;
     int point_count;
 } Tile;
@@ -29,26 +31,37 @@ const char *loop_limit(Body *body, Axis axis, int end) {
     return limit;
 }
 
+static Point new_point(const Body *body) {
+    return (Point){.results = ARENA_NEW(body->out->arena, const char *, body->kernel->stage_count)};
+}
+
 // The shorter side runs fastest, so that its operands stay in registers while the others pass by.
-static void list_points(Tile *tile, const int sizes[AXES]) {
+static Tile lay_out_tile(Body *body, const int sizes[AXES]) {
     Axis slow = 0, fast = NO_AXIS;
     for (Axis axis = 0; axis < AXES; axis++)
         slow = sizes[axis] > sizes[slow] ? axis : slow;
     for (Axis axis = 0; axis < AXES; axis++)
         fast = axis != slow && sizes[axis] > 1 ? axis : fast;
-    Arena *arena = tile->body->out->arena;
-    for (int a = 0; a < sizes[slow]; a++)
-        for (int b = 0; b < (fast == NO_AXIS ? 1 : sizes[fast]); b++) {
-            Point point = {.results =
-                               ARENA_NEW(arena, const char *, tile->body->kernel->stage_count)};
-            point.shifts[slow] = a * unit_of(tile->body, slow);
-            point.shifts[fast] = b * unit_of(tile->body, fast);
-            ARENA_PUSH(arena, tile->points, tile->point_count, point);
+    Tile tile = {body,
+                 kernel_head(body->kernel),
+                 {slow, fast},
+                 .sizes = {sizes[slow], fast == NO_AXIS ? 1 : sizes[fast]}};
+    for (int a = 0; a < tile.sizes[0]; a++)
+        for (int b = 0; b < tile.sizes[1]; b++) {
+            Point point = new_point(body);
+            point.shifts[slow] = a * unit_of(body, slow);
+            point.shifts[fast] = b * unit_of(body, fast);
+            ARENA_PUSH(body->out->arena, tile.points, tile.point_count, point);
         }
+    return tile;
 }
 
 static const char *accumulator(const Tile *tile, int point, int way) {
     return FORMAT(tile->body->out, "acc%d", way * tile->point_count + point);
+}
+
+static const char *accumulator_type(const Tile *tile) {
+    return tile->head->reduction == REDUCE_BYTES ? "bits" : "vec";
 }
 
 // `valid` counts the lanes that lie within the axis, or is NULL if all do.
@@ -106,7 +119,7 @@ static void emit_sums(const Tile *tile) {
     const char *declared = "";
     for (int i = 0; i < tile->point_count * nest->ways; i++)
         declared = listed(body->out, declared, FORMAT(body->out, "acc%d = start", i));
-    const char *type = in_bytes ? "bits" : "vec";
+    const char *type = accumulator_type(tile);
     line(body->out, "const %s start = %s(%s);", type, in_bytes ? "bits_of" : "vec_splat",
          in_bytes ? "vec_splat(0.0f)"
          : is_sum ? "0.0f"
@@ -188,10 +201,44 @@ static void prefetch_updated(const Tile *tile, const Stage *stage) {
     }
 }
 
+// Runs the kernel's stages at one point, whose sum, if there is one, is ready.
+static void finish_point(Body *body, const Point *point, const char *sum) {
+    const Kernel *kernel = body->kernel;
+    for (int s = 0; s < kernel->stage_count; s++) {
+        const Stage *stage = &kernel->stages[s];
+        const char *value = stage->step->reduced ? sum : formula_text(body, stage, point);
+        if (stage->step->reduction == REDUCE_BYTES)
+            value = FORMAT(body->out, "bits_to_numbers(%s)", value);
+        point->results[s] = stage->feeds_next ? name_value(body, value) : value;
+        if (stage->stored)
+            emit_store(body, stage, point, point->results[s]);
+    }
+}
+
+// A long epilogue stands once, in a loop over the tile.
+static void finish_in_loop(const Tile *tile) {
+    Body *body = tile->body;
+    const char *sums = "";
+    for (int p = 0; p < tile->point_count; p++)
+        sums = listed(body->out, sums, accumulator(tile, p, 0));
+    line(body->out, "const %s sums[] = {%s}, *sum = sums;", accumulator_type(tile), sums);
+    Point point = new_point(body);
+    int loops = tile->sizes[1] > 1 ? 2 : 1;
+    for (int side = 0; side < loops; side++) {
+        int unit = unit_of(body, tile->axes[side]);
+        const char *name = point.walkers[tile->axes[side]] = side ? "b" : "a";
+        line(body->out, "UNROLL(1)");
+        line(body->out, "for (long %s = 0; %s < %d; %s += %d%s) {", name, name,
+             tile->sizes[side] * unit, name, unit, side == loops - 1 ? ", sum++" : "");
+    }
+    finish_point(body, &point, "*sum");
+    for (int side = 0; side < loops; side++)
+        line(body->out, "}");
+}
+
 void emit_tile(Body *body, const int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
-    Tile tile = {body, kernel_head(kernel), NULL, 0};
-    list_points(&tile, sizes);
+    Tile tile = lay_out_tile(body, sizes);
     if (kernel->lookahead)
         line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead);
     for (int s = 0; s < kernel->stage_count; s++)
@@ -201,16 +248,9 @@ void emit_tile(Body *body, const int sizes[AXES]) {
         emit_sums(&tile);
 
     forget_values(body);
-    for (int p = 0; p < tile.point_count; p++)
-        for (int s = 0; s < kernel->stage_count; s++) {
-            const Stage *stage = &kernel->stages[s];
-            const Point *point = &tile.points[p];
-            const char *value =
-                stage->step->reduced ? accumulator(&tile, p, 0) : formula_text(body, stage, point);
-            if (stage->step->reduction == REDUCE_BYTES)
-                value = FORMAT(body->out, "bits_to_numbers(%s)", value);
-            point->results[s] = stage->feeds_next ? name_value(body, value) : value;
-            if (stage->stored)
-                emit_store(body, stage, point, point->results[s]);
-        }
+    if (kernel->finishes_in_loop && tile.point_count > 1)
+        finish_in_loop(&tile);
+    else
+        for (int p = 0; p < tile.point_count; p++)
+            finish_point(body, &tile.points[p], accumulator(&tile, p, 0));
 }

@@ -47,10 +47,14 @@ static const char *index_text(Body *body, const Stage *stage, const Access *acce
             constant += factor * point->shifts[loop];
             bool is_one_tile = split_tiles(nest->splits[loop]) == 1 &&
                                !has_axis(kernel_head(body->kernel)->reduced, loop);
+            const char *term = point->walkers[loop];
             if (!is_one_tile)
-                text = FORMAT(body->out, "%s%s%s%c", text, *text ? " + " : "",
-                              factor == 1 ? "" : FORMAT(body->out, "%ld * ", factor),
-                              axis_letter(loop));
+                term = term ? FORMAT(body->out, factor == 1 ? "%c + %s" : "(%c + %s)",
+                                     axis_letter(loop), term)
+                            : FORMAT(body->out, "%c", axis_letter(loop));
+            if (term)
+                text = FORMAT(body->out, "%s%s%s%s", text, *text ? " + " : "",
+                              factor == 1 ? "" : FORMAT(body->out, "%ld * ", factor), term);
         }
     }
     if (constant == 0 && *text)

@@ -189,9 +189,13 @@ static void append_softmax(Builder *b, Forward *forward) {
     forward->largest = assign_largest(b, new_activations(b, "highest", one), z);
     Tensor *odds = assign(b, new_like(b, "odds", forward->logits),
                           APPLY(OP_EXP, SUBTRACT(z, value_of(b, forward->largest))));
-    forward->total = assign(b, new_activations(b, "total", one), value_of(b, odds));
-    forward->outputs = assign(b, new_like(b, "output", odds),
-                              DIVIDE(value_of(b, odds), value_of(b, forward->total)));
+    Tensor *total = assign(b, new_activations(b, "total", one), value_of(b, odds));
+    Tensor *inverse =
+        assign(b, new_like(b, "inverse", total), DIVIDE(NUMBER(1), value_of(b, total)));
+    forward->log_total =
+        assign(b, new_like(b, "log_total", total), APPLY(OP_LOG, value_of(b, total)));
+    forward->outputs =
+        assign(b, new_like(b, "output", odds), MULTIPLY(value_of(b, odds), value_of(b, inverse)));
 }
 
 static int first_working_layer(const Network *network) {

@@ -6,7 +6,7 @@
 
 typedef struct {
     Tensor *inputs, *logits, *outputs; // logits: the outputs before the last activation
-    Tensor *largest, *total;           // of each row, after a softmax
+    Tensor *largest, *log_total;       // of each row, after a softmax
 } Forward;
 
 #define NORM_EPSILON 1e-5

@@ -16,10 +16,8 @@ LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     const Expr *formula = network->loss.formula;
     switch (network->loss.kind) {
     case LOSS_CROSS_ENTROPY: {
-        Tensor *log_total = assign(b, new_like(b, "log_total", forward->total),
-                                   APPLY(OP_LOG, value_of(b, forward->total)));
         const Expr *surprise =
-            ADD(SUBTRACT(value_of(b, forward->largest), z), value_of(b, log_total));
+            ADD(SUBTRACT(value_of(b, forward->largest), z), value_of(b, forward->log_total));
         return (LossTerms){MULTIPLY(t, surprise), SUBTRACT(y, t), forward->logits};
     }
     case LOSS_BINARY_CROSS_ENTROPY: {

@@ -3,8 +3,7 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
-// A product's registers are full, and its epilogue is written out for each of them.
-enum { DEAREST_EPILOGUE = 12 };
+enum { LONGEST_UNROLLED_EPILOGUE = 8 }; // in operations
 enum { LARGEST_CACHED_WEIGHTS = 16 << 10 };
 
 static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
@@ -41,11 +40,6 @@ static bool can_join(const Graph *graph, const Kernel *kernel, const Step *step,
     bool single = access_axes(&head->result) == 0;
     if (!single && stage.loop_of[lane] != kernel->nest.lane)
         return false;
-    int tile = 1;
-    for (Axis axis = 0; axis < AXES; axis++)
-        tile *= kernel->nest.splits[axis].size;
-    if (tile > 4 && expr_cost(graph->pool, step->formula) > DEAREST_EPILOGUE)
-        return false;
     for (int i = 0; i < kernel->stage_count; i++) {
         const Stage *earlier = &kernel->stages[i];
         if (!reads_only_in_place(graph, step, earlier->step, stage.loop_of, earlier->loop_of) ||
@@ -80,11 +74,15 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
                 Routine *routine) {
     routine->rows = program->rows;
     Kernel *kernel = NULL;
-    for (int i = 0; i < program->step_count; i++) {
+    for (int i = 0, epilogue = 0; i < program->step_count; i++) {
         const Step *step = program->steps[i];
         if (kernel && can_join(graph, kernel, step, nests[i].lane)) {
             kernel->cycles += nests[i].arithmetic;
+            epilogue += step_operations(graph, step);
+            kernel->finishes_in_loop =
+                kernel_head(kernel)->reduced && epilogue > LONGEST_UNROLLED_EPILOGUE;
         } else {
+            epilogue = 0;
             Kernel fresh = {.nest = nests[i], .cycles = nests[i].cycles};
             if (!step_computes(step))
                 fresh = (Kernel){.nest = {.lane = NO_AXIS, .block_axis = NO_AXIS},

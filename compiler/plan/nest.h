@@ -26,6 +26,7 @@ typedef struct {
     Axis block_axis;
     int block;
 
+    int length;                // of its code: the accumulators of all its tiles
     double arithmetic, cycles; // estimates, without and with the wait for memory
 } Nest;
 
@@ -36,6 +37,7 @@ typedef struct {
     const Step *step;
     const signed char *inner; // by tensor id: which dimension is contiguous, or -1 if undecided
     double resident_bytes;    // all that the program touches
+    double length_price;      // the cycles that an accumulator must save, to be worth compiling
 } Job;
 
 static inline int divide_up(int a, int b) { return (a + b - 1) / b; }
@@ -48,6 +50,9 @@ static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
 
 // The layout of a tensor that nothing has a view on.
 static inline int default_inner(const Tensor *tensor) { return tensor->extents[0] > 1; }
+
+// Vector instructions for each point, apart from loads, stores and any sum.
+int step_operations(const Graph *graph, const Step *step);
 
 // The register tile with the least arithmetic time. Its loops are not ordered yet.
 Nest choose_tile(const Job *job, Axis lane);

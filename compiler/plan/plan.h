@@ -42,6 +42,7 @@ typedef struct {
     Use *uses;
     int use_count;
     double cycles;
+    bool finishes_in_loop; // its later stages are too long to write out for each accumulator
 
     bool shared;    // by the team; otherwise it is member 0's
     int task_loops; // how many of the outer loops count out its tasks

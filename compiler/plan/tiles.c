@@ -15,6 +15,7 @@ enum {
     LOOP_INSTRUCTIONS = 3,
     LANE_SUM_CYCLES = 3,
     MOST_WAYS = 8,
+    RANDOM_OPERATIONS = 8,
 };
 
 // A tile spans at most two of the result's axes.
@@ -103,8 +104,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             part.sizes[i] = variant >> i & 1 ? splits[i].rest_size : splits[i].size;
             count *= variant >> i & 1 ? splits[i].rest_count : splits[i].count;
         }
-        if (count > 0)
-            nest.arithmetic += count * tile_cycles(work, &part);
+        nest.arithmetic += count > 0 ? count * tile_cycles(work, &part) : 0;
+        nest.length += count > 0 ? part.sizes[0] * part.sizes[1] * part.ways : 0;
     }
     for (Axis axis = 0; axis < AXES; axis++) {
         if (axis == tile.axes[0] || axis == tile.axes[1])
@@ -113,7 +114,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             nest.arithmetic *= nest.splits[axis].count;
     }
     nest.ways = tile.ways;
-    if (nest.arithmetic < best->arithmetic)
+    if (nest.arithmetic + job->length_price * nest.length <
+        best->arithmetic + job->length_price * best->length)
         *best = nest;
 }
 
@@ -142,7 +144,9 @@ static Nest tile_map(const Work *work) {
     for (Axis axis = 0; axis < AXES; axis++)
         vectors *= nest.splits[axis].count;
     int units = nest_units(job, work->lane, work->lane);
-    int size = work->operations <= 12 ? 4 : work->operations <= 40 ? 2 : 1;
+    int size = work->operations <= 12 ? 4 : work->operations <= 24 ? 2 : 1;
+    while (size > 1 && vectors / size < job->length_price * size)
+        size /= 2;
     while (units % size)
         size--;
     if (size > 1)
@@ -151,15 +155,22 @@ static Nest tile_map(const Work *work) {
     return nest;
 }
 
-static int update_operations(const Step *step) {
+int step_operations(const Graph *graph, const Step *step) {
     static const int by_moments[] = {1, 3, 20};
-    return step->kind == STEP_UPDATE ? by_moments[step->result.tensor->moments] : 0;
+    const Optimizer *optimizer = &graph->network->blueprint.settings.optimizer;
+    int operations = expr_cost(graph->pool, step->formula);
+    if (step->kind == STEP_UPDATE)
+        operations +=
+            by_moments[optimizer->kind == OPTIMIZER_SGD ? step->result.tensor->moments : 2];
+    for (int i = 0; i < step->operand_count; i++)
+        operations +=
+            graph->operands[step->operands[i]].kind == OPERAND_RANDOM ? RANDOM_OPERATIONS : 0;
+    return operations;
 }
 
 Nest choose_tile(const Job *job, Axis lane) {
     const Step *step = job->step;
-    Work work = {job, lane, expr_cost(job->graph->pool, step->formula), 1, {0}, 0};
-    work.operations += update_operations(step);
+    Work work = {job, lane, step_operations(job->graph, step), 1, {0}, 0};
     if (!step->reduced)
         return tile_map(&work);
 
