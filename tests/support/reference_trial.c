@@ -8,91 +8,6 @@
 
 enum { STEPS = 4, BATCH_ALL_ROWS = 700, DRAW_LIMIT = 100 };
 
-// How this machine builds and runs an instruction set's code. Compiling is most of the tests' time,
-// so only the CPU's own vectors get -O2.
-typedef struct {
-    const char *isa, *compiler, *emulator;
-    const char *flags[8];
-    bool emulated;
-} Toolchain;
-
-#ifdef __x86_64__
-#define X86_HAS(feature) __builtin_cpu_supports(feature)
-#else
-#define X86_HAS(feature) false
-#endif
-
-static Toolchain neon_toolchain(const char *compiler) {
-#ifdef __aarch64__
-    return (Toolchain){"neon", compiler, .flags = {"-O2"}};
-#else
-    (void)compiler;
-    return (Toolchain){"neon", "aarch64-linux-gnu-gcc", "qemu-aarch64", {"-Og", "-static"}, true};
-#endif
-}
-
-static Toolchain avx512_toolchain(const char *compiler) {
-    if (X86_HAS("avx512f"))
-        return (Toolchain){"avx512", compiler, .flags = {"-O2", "-march=native"}};
-    if (!file_exists("/usr/include/simde/x86/avx512.h"))
-        cr_skip_test("avx512 needs a CPU that has it, or SIMDe");
-    return (Toolchain){
-        "avx512", "clang", .emulated = true,
-        .flags = {"-O0", "-Wno-psabi", "-isystem", SOURCE_DIR "/tests/numeric/simde"}};
-}
-
-static void skip_without(const char *program) {
-    if (program && RUN(program, "--version").status != 0)
-        cr_skip_test("%s is not installed", program);
-}
-
-static Toolchain choose_toolchain(const Trial *trial) {
-    const char *compiler = (trial->seed + trial->isa) % 2 ? "clang" : "gcc";
-    Toolchain chain = {trial->isa == 0 ? "scalar" : "generic", compiler, .flags = {"-Og"}};
-    if (trial->isa == 2 && !X86_HAS("avx2"))
-        cr_skip_test("this CPU lacks avx2");
-    if (trial->isa == 2)
-        chain = (Toolchain){"avx2", compiler, .flags = {"-O2", "-mavx2", "-mfma"}};
-    else if (trial->isa == 3)
-        chain = neon_toolchain(compiler);
-    else if (trial->isa == 4)
-        chain = avx512_toolchain(compiler);
-    skip_without(chain.compiler);
-    skip_without(chain.emulator);
-    return chain;
-}
-
-static void build_driver(const Toolchain *chain, const char *title) {
-    RUN_OK("bakeprop", "emit", "net.nn", "-o", "net", "--isa", chain->isa);
-    const char *line[32] = {chain->compiler,
-                            "-std=c11",
-                            "-D_GNU_SOURCE",
-                            "-Wall",
-                            "-Wextra",
-                            "-Werror",
-                            "-Inet/bakeprop-src",
-                            ("-I" SOURCE_DIR),
-                            "net/net.c",
-                            (SOURCE_DIR "/tests/numeric/driver/driver.c"),
-                            "-odriver",
-                            "-pthread",
-                            "-lm"};
-    int count = 0;
-    while (line[count])
-        count++;
-    for (const char *const *flag = chain->flags; *flag; flag++)
-        line[count++] = *flag;
-#ifdef __SANITIZE_ADDRESS__
-    if (!chain->emulated && strcmp(chain->compiler, "gcc") == 0) {
-        line[count++] = "-fsanitize=address,undefined";
-        line[count++] = "-fno-sanitize-recover";
-        line[count++] = "-O0";
-    }
-#endif
-    Outcome outcome = finish_program(start_program(line));
-    cr_assert(outcome.status == 0, "%.3000s\n%s", outcome.err, title);
-}
-
 // What the reference made of the job in the file "job".
 typedef struct {
     RefModel *model;
@@ -244,10 +159,7 @@ static void compare_result(const Expected *e, const char *path, const char *titl
 // Returns the size of the team that the driver used.
 static const char *drive(const Toolchain *chain, const char *result, const char *threads,
                          const char *title) {
-    const char *line[] = {chain->emulator, "./driver", "job", result, threads, NULL};
-    Outcome outcome = finish_program(start_program(line + !chain->emulator));
-    cr_assert(outcome.status == 0, "status %d: %.3000s\n%s", outcome.status, outcome.err, title);
-    return outcome.out;
+    return run_driver(chain, (const char *[]){"job", result, threads}, title);
 }
 
 static void run_job(const Trial *trial, const Toolchain *chain, TargetForm form,
@@ -268,14 +180,17 @@ static void run_job(const Trial *trial, const Toolchain *chain, TargetForm form,
 
 void run_trial(const Trial *trial) {
     const RefNetwork *network = trial->network;
-    Toolchain chain = choose_toolchain(trial);
+    Toolchain chain = choose_toolchain(trial->isa, trial->seed);
     if (trial->large && chain.emulated)
         cr_skip_test("too large to emulate on %s", chain.isa);
     const char *description = ref_describe(&test_arena, network);
     const char *title = arena_format(&test_arena, "%s, %s, seed %u:\n%s", chain.isa, chain.compiler,
                                      trial->seed, description);
     write_text("net.nn", description);
-    build_driver(&chain, title);
+    RUN_OK("bakeprop", "emit", "net.nn", "-o", "net", "--isa", chain.isa);
+    const char *sources[] = {"-Inet/bakeprop-src", "net/net.c",
+                             (SOURCE_DIR "/tests/numeric/driver/driver.c"), "-pthread", NULL};
+    build_driver(&chain, sources, title);
     run_job(trial, &chain, network->autoencoder ? TARGETS_ABSENT : TARGETS_FULL, title);
     if (strstr(description, "softmax"))
         run_job(trial, &chain, TARGETS_CLASS, title);

@@ -3,8 +3,7 @@
 #define TESTS_SUPPORT_REFERENCE_TRIAL_H
 
 #include "tests/support/reference.h"
-
-enum { TRIAL_ISAS = 5 };
+#include "tests/support/toolchain.h"
 
 typedef struct {
     const RefNetwork *network;

@@ -1,0 +1,107 @@
+// The planner's decisions, checked as data.
+#include "compiler/front/front.h"
+#include "compiler/lower/lower.h"
+#include "compiler/plan/plan.h"
+#include "tests/support/reference.h"
+#include "tests/support/sandbox.h"
+
+static Plan *plan_of(const char *text, int isa) {
+    Description description = {.path = "net.nn", .text = text, .length = strlen(text)};
+    const Network *network = read_network(&test_arena, &description, stderr);
+    cr_assert(network != NULL, "%s", text);
+    Needs needs = {.learn = !network->untrainable, .losses = true};
+    return plan_graph(&test_arena, lower_network(&test_arena, network, needs),
+                      (PlanRequest){.isa = &isas[isa], .hosted = true});
+}
+
+// The kernel of the learning routine that computes a tensor.
+static const Kernel *maker_of(const Plan *plan, const char *tensor) {
+    const Routine *learn = &plan->routines[PROGRAM_LEARN];
+    for (const Kernel *kernel = learn->kernels; kernel < learn->kernels + learn->kernel_count;
+         kernel++)
+        for (int s = 0; s < kernel->stage_count; s++)
+            if (strcmp(kernel->stages[s].step->result.tensor->name, tensor) == 0)
+                return kernel;
+    return NULL;
+}
+
+static const Kernel *kernel_for(const Plan *plan, const char *tensor) {
+    const Kernel *kernel = maker_of(plan, tensor);
+    cr_assert(kernel != NULL, "nothing computes %s", tensor);
+    return kernel;
+}
+
+Test(plan, lanes_take_rows_if_layers_are_narrow_and_units_if_batches_are) {
+    const Plan *narrow = plan_of("input 5\ndense 3 tanh\ndense 2\nbatch 64\n", ISA_AVX512);
+    cr_assert(eq(int, kernel_for(narrow, "layer1_dot")->nest.lane, AXIS_R));
+    const Plan *wide = plan_of("input 5\ndense 96 tanh\ndense 2\nbatch 3\n", ISA_AVX512);
+    cr_assert(eq(int, kernel_for(wide, "layer1_dot")->nest.lane, AXIS_O));
+}
+
+Test(plan, a_gradient_reaches_memory_only_if_it_must) {
+    const char *text = "input 96\ndense 96 relu\ndropout 0.1\ndense 96\nbatch 48\n";
+    const Plan *plain = plan_of(text, ISA_AVX2);
+    const Kernel *kernel = kernel_for(plain, "d_layer1_weight");
+    cr_assert(not(kernel->stages[0].stored));
+    cr_assert(kernel == kernel_for(plain, "layer1_weight"));
+    cr_assert(kernel_for(plain, "layer1_dot") == kernel_for(plain, "layer1_output"));
+    const Plan *clipped = plan_of(arena_format(&test_arena, "%sclip 1\n", text), ISA_AVX2);
+    cr_assert(kernel_for(clipped, "d_layer1_weight")->stages[0].stored);
+}
+
+Test(plan, frozen_layers_get_no_gradient) {
+    const Plan *plan = plan_of("input 8\ndense 8(frozen = true) gelu\ndense 8\n", ISA_AVX2);
+    cr_assert(maker_of(plan, "d_layer2_weight") != NULL);
+    cr_assert(maker_of(plan, "d_layer1_weight") == NULL);
+    cr_assert(maker_of(plan, "d_layer1_output") == NULL);
+    cr_assert(maker_of(plan, "layer1_output_slope") == NULL);
+}
+
+Test(plan, only_large_steps_take_threads) {
+    cr_assert(eq(int, plan_of("input 10\ndense 20 relu\ndense 1\n", ISA_AVX2)->useful_threads, 1));
+    const Plan *large = plan_of("input 900\ndense 900 relu\ndense 900\nbatch 200\n", ISA_AVX2);
+    cr_assert(ge(int, large->useful_threads, 16));
+}
+
+static void check_tiles(const Plan *plan, const Kernel *kernel) {
+    const Nest *nest = &kernel->nest;
+    int accumulators = nest->ways;
+    for (int level = 0; level < nest->result_loops; level++) {
+        Axis axis = nest->loops[level];
+        Split split = nest->splits[axis];
+        int units = divide_up(kernel_head(kernel)->extents[axis],
+                              axis == nest->lane ? plan->isa->lanes : 1);
+        cr_assert(eq(int, split.size *split.count + split.rest_size * split.rest_count, units));
+        accumulators *= split.size;
+    }
+    cr_assert(lt(int, accumulators, plan->isa->registers));
+}
+
+static void check_scratch(const Routine *routine, const Buffer *buffer) {
+    cr_assert(le(i64, buffer->offset + buffer->floats, routine->scratch_floats));
+    for (int k = buffer->first_kernel; k <= buffer->last_kernel; k++)
+        for (int u = 0; u < routine->kernels[k].use_count; u++) {
+            const Buffer *other = routine->kernels[k].uses[u].buffer;
+            bool apart = other->offset >= buffer->offset + buffer->floats ||
+                         buffer->offset >= other->offset + other->floats;
+            cr_assert(other == buffer || buffer_persists(other) || apart);
+        }
+}
+
+Test(plan, tiles_cover_their_axes_and_live_buffers_never_meet) {
+    for (int seed = 0; seed < 100; seed++) {
+        RefRandom random = ref_seed(seed);
+        RefNetwork network = ref_random_network(&random);
+        const Plan *plan = plan_of(ref_describe(&test_arena, &network), seed % ISA_COUNT);
+        for (const Routine *routine = plan->routines; routine < plan->routines + PROGRAM_KINDS;
+             routine++)
+            for (int k = 0; k < routine->kernel_count; k++) {
+                const Kernel *kernel = &routine->kernels[k];
+                check_tiles(plan, kernel);
+                for (int u = 0; u < kernel->use_count; u++)
+                    if (!buffer_persists(kernel->uses[u].buffer))
+                        check_scratch(routine, kernel->uses[u].buffer);
+            }
+        arena_free(&test_arena);
+    }
+}
