@@ -20,14 +20,11 @@ enum { FLOPS_A_LANE = 2 };
 #endif
 
 // Enough sums to hide the latency. Each has a name, since compilers may keep an array in memory.
-#define TWELVE(DO, p)                                                                              \
-    DO(p##0)                                                                                       \
-    DO(p##1) DO(p##2) DO(p##3) DO(p##4) DO(p##5) DO(p##6) DO(p##7) DO(p##8) DO(p##9) DO(p##10)     \
-        DO(p##11)
+#define SIX(DO, p) DO(p##0) DO(p##1) DO(p##2) DO(p##3) DO(p##4) DO(p##5)
 #if defined(__aarch64__) || defined(__AVX512F__)
-#define EACH_SUM(DO) TWELVE(DO, a) TWELVE(DO, b)
+#define EACH_SUM(DO) SIX(DO, a) SIX(DO, b) SIX(DO, c) SIX(DO, d)
 #else
-#define EACH_SUM(DO) TWELVE(DO, a)
+#define EACH_SUM(DO) SIX(DO, a) SIX(DO, b)
 #endif
 
 // The empty assembly hides a value from the optimiser, which would else share the products.
