@@ -31,6 +31,7 @@ typedef struct Tensor {
     bool persistent;              // it outlives a call, as parameters and sums of gradients do
     int parameter;                // its index in the blueprint, or NO_PARAMETER
     int moments;                  // the optimizer's tensors that lie behind it
+    bool updated;                 // by the optimizer
     bool decays;                  // l2 applies to it
     bool packed;                  // its elements are bits, not numbers
     int *operands, operand_count; // those that read it

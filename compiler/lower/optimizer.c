@@ -12,6 +12,7 @@ static void append_update(Builder *b, Tensor *parameter, const Expr *gradient) {
     const Settings *settings = &b->graph->network->blueprint.settings;
     if (parameter->decays)
         gradient = ADD(MULTIPLY(NUMBER(settings->l2), value_of(b, parameter)), gradient);
+    parameter->updated = true;
     parameter->moments = moment_count(&settings->optimizer);
     append_step(b, new_step(b, STEP_UPDATE, whole(parameter), gradient, NULL));
 }

@@ -6,8 +6,8 @@ static long round_up(long value, long unit) { return (value + unit - 1) / unit *
 // A stride of an even number of cache lines would crowd a column into a few of the cache's sets.
 static long padded_extent(const Isa *isa, const Tensor *tensor, int inner) {
     long extent = tensor->extents[inner];
-    if (extent == 1)
-        return 1;
+    if (extent == 1) // update rules move whole vectors
+        return tensor->updated ? isa->lanes : 1;
     long padded = round_up(extent, isa->lanes);
     bool is_large = tensor_size(tensor) * sizeof(float) > isa->l1_bytes / 2.0;
     if (isa->lanes == 1 || !is_large || extent <= 2 * LINE_FLOATS || tensor_size(tensor) == extent)
