@@ -1,43 +1,27 @@
 #include "compiler/commands/commands.h"
 #include "runtime/commands.h"
 
-#define WITH_ARENA(name)                                                                           \
-    static bool name(const Options *options, Error *error) {                                       \
-        Arena arena = {0};                                                                         \
-        bool done = command_##name(&arena, options, error);                                        \
-        arena_free(&arena);                                                                        \
-        return done;                                                                               \
-    }
-
-WITH_ARENA(check)
-WITH_ARENA(emit)
-WITH_ARENA(build)
-WITH_ARENA(train)
-WITH_ARENA(eval)
-WITH_ARENA(predict)
-WITH_ARENA(export)
-
 int main(int argc, char **argv) {
     enum { COMPILES = TAKES_OUTPUT | TAKES_ISA | TAKES_DUMP | TAKES_MPI };
     static const Command commands[] = {
         {"init", "DATA", NULL, "print a ready description for a data file",
          TAKES_DATA | TAKES_GUESSES, command_init},
         {"check", "NET.nn", NULL, "check a description, and print its shapes and costs",
-         TAKES_ISA | TAKES_DUMP, check},
+         TAKES_ISA | TAKES_DUMP, command_check},
         {"train", "NET.nn DATA", "MODEL", "compile a network and train it", TRAIN_TAKES | TAKES_ISA,
-         train},
+         command_train},
         {"eval", "MODEL DATA", NULL, "score a model on rows with targets", EVAL_TAKES | TAKES_ISA,
-         eval},
+         command_eval},
         {"predict", "MODEL DATA", NULL, "print predictions as CSV", PREDICT_TAKES | TAKES_ISA,
-         predict},
+         command_predict},
         {"export", "MODEL", "DIR", "write a model as dependency-free C",
-         TAKES_OUTPUT | TAKES_ISA | TAKES_EXPORT | TAKES_DATA, export},
+         TAKES_OUTPUT | TAKES_ISA | TAKES_EXPORT | TAKES_DATA, command_export},
         {"import", "NET.nn WEIGHTS", "MODEL", "make a model from given weights", TAKES_OUTPUT,
          command_import},
         {"show", "MODEL", NULL, "print a model's weights as JSON", 0, command_show},
-        {"build", "NET.nn", "TRAINER", "compile a standalone trainer", COMPILES, build},
+        {"build", "NET.nn", "TRAINER", "compile a standalone trainer", COMPILES, command_build},
         {"emit", "NET.nn", "DIR", "write a standalone trainer's sources and Makefile", COMPILES,
-         emit},
+         command_emit},
     };
     return run_command_line(commands, COUNT_OF(commands), argc, argv);
 }

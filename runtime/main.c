@@ -3,28 +3,26 @@
 
 extern const CompiledNetwork bakeprop_network;
 
-static bool train(const Options *options, Error *error) {
+static bool train(Arena *arena, const Options *options, Error *error) {
+    (void)arena;
     return run_train(&bakeprop_network, options, error);
 }
 
-static bool with_model(bool (*run)(const CompiledNetwork *, const Model *, const Options *,
-                                   Error *),
-                       const Options *options, Error *error) {
-    Arena arena = {0};
+static bool load(Arena *arena, const char *path, Model *model, Error *error) {
+    return model_load(arena, path, model, error) &&
+           model_match(model, path, &bakeprop_network.blueprint, error);
+}
+
+static bool eval(Arena *arena, const Options *options, Error *error) {
     Model model;
-    bool done = model_load(&arena, options->model, &model, error) &&
-                model_match(&model, options->model, &bakeprop_network.blueprint, error) &&
-                run(&bakeprop_network, &model, options, error);
-    arena_free(&arena);
-    return done;
+    return load(arena, options->model, &model, error) &&
+           run_eval(&bakeprop_network, &model, options, error);
 }
 
-static bool eval(const Options *options, Error *error) {
-    return with_model(run_eval, options, error);
-}
-
-static bool predict(const Options *options, Error *error) {
-    return with_model(run_predict, options, error);
+static bool predict(Arena *arena, const Options *options, Error *error) {
+    Model model;
+    return load(arena, options->model, &model, error) &&
+           run_predict(&bakeprop_network, &model, options, error);
 }
 
 int main(int argc, char **argv) {

@@ -320,7 +320,7 @@ static bool has_word(char **words, const char *word) {
 static bool run_command(Arena *arena, const Command *command, char **words, Error *error) {
     Options options = {0};
     if (read_words(arena, command, words, &options, error))
-        return check_files(arena, command, &options, error) && command->run(&options, error);
+        return check_files(arena, command, &options, error) && command->run(arena, &options, error);
     if (!error->hint[0])
         with_hint(error, "usage: %s %s [options]; --help lists them", program_invocation_short_name,
                   usage_of(arena, command));

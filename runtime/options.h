@@ -53,7 +53,7 @@ typedef struct {
     const char *output;   // what -o names, such as "MODEL"
     const char *summary;
     unsigned takes; // OptionGroups
-    bool (*run)(const Options *options, Error *error);
+    bool (*run)(Arena *arena, const Options *options, Error *error);
 } Command;
 
 // Parses the line, answers --help and --version, refuses an output that is also an input, runs

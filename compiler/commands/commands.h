@@ -4,7 +4,7 @@
 
 #include "runtime/options.h"
 
-bool command_init(const Options *options, Error *error);
+bool command_init(Arena *arena, const Options *options, Error *error);
 bool command_check(Arena *arena, const Options *options, Error *error);
 bool command_emit(Arena *arena, const Options *options, Error *error);
 bool command_build(Arena *arena, const Options *options, Error *error);
@@ -12,7 +12,7 @@ bool command_train(Arena *arena, const Options *options, Error *error);
 bool command_eval(Arena *arena, const Options *options, Error *error);
 bool command_predict(Arena *arena, const Options *options, Error *error);
 bool command_export(Arena *arena, const Options *options, Error *error);
-bool command_import(const Options *options, Error *error);
-bool command_show(const Options *options, Error *error);
+bool command_import(Arena *arena, const Options *options, Error *error);
+bool command_show(Arena *arena, const Options *options, Error *error);
 
 #endif

@@ -28,7 +28,7 @@ static bool choose_schema(Arena *arena, const Weights *weights, const Signature 
     return true;
 }
 
-static bool import(Arena *arena, const Options *options, Error *error) {
+bool command_import(Arena *arena, const Options *options, Error *error) {
     const Network *network = load_description(arena, options, false, error);
     if (!network)
         return false;
@@ -44,11 +44,4 @@ static bool import(Arena *arena, const Options *options, Error *error) {
     Model model = model_of(arena, blueprint, &schema, values);
     model.is_fitted = weights.source.is_fitted;
     return model_save(&model, options->output, error);
-}
-
-bool command_import(const Options *options, Error *error) {
-    Arena arena = {0};
-    bool done = import(&arena, options, error);
-    arena_free(&arena);
-    return done;
 }

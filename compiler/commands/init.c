@@ -2,13 +2,11 @@
 #include "compiler/init/describe.h"
 #include "compiler/init/guess.h"
 
-bool command_init(const Options *options, Error *error) {
-    Arena arena = {0};
+bool command_init(Arena *arena, const Options *options, Error *error) {
     Survey survey;
-    bool done = survey_file(&arena, &survey, options, error) &&
-                guess_columns(&arena, &survey, error) &&
-                describe_survey(&arena, &survey, stdout, error);
+    bool done = survey_file(arena, &survey, options, error) &&
+                guess_columns(arena, &survey, error) &&
+                describe_survey(arena, &survey, stdout, error);
     survey_close(&survey);
-    arena_free(&arena);
     return done;
 }

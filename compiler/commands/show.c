@@ -2,12 +2,10 @@
 
 #include "runtime/model/weights.h"
 
-bool command_show(const Options *options, Error *error) {
-    Arena arena = {0};
+bool command_show(Arena *arena, const Options *options, Error *error) {
     Model model;
-    bool loaded = model_load(&arena, options->model, &model, error);
-    if (loaded)
-        tensors_to_json(stdout, &model, true);
-    arena_free(&arena);
-    return loaded;
+    if (!model_load(arena, options->model, &model, error))
+        return false;
+    tensors_to_json(stdout, &model, true);
+    return true;
 }
