@@ -180,7 +180,7 @@ static void print_network(Page page) {
     fprintf(page.out, "\n# Sized for %s of %s.\n", counted(page, survey->rows, "row"),
             counted(page, input_units(survey), "input unit"));
     for (int i = 0; i < COUNT_OF(recipe.widths) && recipe.widths[i]; i++) {
-        fprintf(page.out, "dense %d relu\n", recipe.widths[i]);
+        fprintf(page.out, "dense %d %s\n", recipe.widths[i], recipe.activation);
         if (recipe.dropout > 0)
             fprintf(page.out, "dropout %g\n", recipe.dropout);
     }

@@ -58,6 +58,13 @@ static bool is_identifier_column(const Profile *column) {
     return is_unnamed_first && column->low >= SMALLEST_CODE && distinct_share(column) > 0.8;
 }
 
+static int count_text_values(const Profile *column) {
+    int count = 0;
+    for (int i = 0; i < column->values.count; i++)
+        count += isnan(column->values.items[i].value);
+    return count;
+}
+
 // Text in a column of numbers is a slip or a way of writing them, unless there are few values in
 // all and the text is one of them, as in 1, 2, 3, "4+".
 static bool is_spoilt_number(const Profile *column) {
@@ -65,8 +72,9 @@ static bool is_spoilt_number(const Profile *column) {
     size_t words = column->texts - column->dressed_numbers;
     bool is_varied = column->values.count > FEW_VALUES || column->has_fractions ||
                      (column->values.count > 2 && distinct_share(column) > 0.5);
+    // However common it is, a lone word among many numbers stands for a gap, as "unknown" does.
     if (words > present / 10 + (column->numbers > 2))
-        return false;
+        return column->values.count > FEW_VALUES && count_text_values(column) <= 1;
     return is_varied || (column->numbers > 0 && column->texts <= 1 + present / 100);
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    ROWS_FOR_TWO_LAYERS = 1000,
+    FEW_ROWS = 1000,
     // On fewer rows the best epoch is chosen by noise, and more so with a regression's outliers.
     ROWS_TO_VALIDATE_CLASSES = 1000,
     ROWS_TO_VALIDATE_VALUES = 5000,
@@ -28,15 +28,18 @@ static double to_one_digit(double value) {
 static void choose_layers(Problem problem, Recipe *recipe) {
     double rows = (double)problem.rows;
     int width = power_of_two_near(clamp(sqrt(rows), NARROWEST, WIDEST));
-    if (problem.rows < ROWS_FOR_TWO_LAYERS) {
+    bool is_small = problem.rows < FEW_ROWS;
+    if (is_small && !problem.is_regression) {
         recipe->widths[0] = 2 * NARROWEST;
     } else {
         recipe->widths[0] = width;
         recipe->widths[1] = width > NARROWEST ? width / 2 : width;
     }
+    // A smooth activation follows the noise in a few values less readily.
+    recipe->activation = is_small && problem.is_regression ? "silu" : "relu";
     double weights = (double)recipe->widths[0] * (problem.inputs + recipe->widths[1]);
     bool is_wide = problem.inputs > NARROWEST && weights > 4 * rows;
-    recipe->dropout = is_wide ? 0.2 : recipe->widths[1] && weights > rows ? 0.1 : 0;
+    recipe->dropout = is_wide ? 0.2 : !is_small && weights > rows ? 0.1 : 0;
 }
 
 Recipe choose_recipe(Problem problem) {

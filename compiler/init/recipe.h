@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     int widths[2]; // of the hidden layers; the second may be 0, for none
+    const char *activation;
     double dropout;
     double rate, decay;
     int batch, epochs;

@@ -112,7 +112,8 @@ static bool check_shape(const Binder *binder, Error *error) {
     if (array->rank < 2)
         return true;
     Shape input = binder->signature->input;
-    size_t sizes[] = {input.channels, input.rank == 2 ? input.width : input.height, input.width};
+    size_t sizes[ARRAY_RANK_LIMIT] = {input.channels, input.rank == 2 ? input.width : input.height,
+                                      input.width};
     const char *found = spell_sizes(binder->arena, array->shape, array->rank, false);
     if (data->columns == binder->binding->inputs.count &&
         (input.rank == 1 || !strchr(found, 'x') ||
@@ -189,7 +190,7 @@ static bool place_in_data(const Binder *binder, Error *error) {
     Reader *data = binding->data;
     bool named = binding->inputs.names && binder->wanted_count;
     int wanted = binding->inputs.count, given = data->columns - data->own_targets;
-    if (!named && can_have_columns(data, wanted))
+    if (!named && !data->own_targets && can_have_columns(data, wanted))
         given = data->columns = wanted;
     bool *taken = ARENA_NEW(binder->arena, bool, data->columns);
     if (named && !place_by_name(binder, taken, error))

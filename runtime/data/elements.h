@@ -14,8 +14,8 @@
 #endif
 
 typedef struct {
-    char kind; // 'u', 'i' or 'f', as in NumPy
-    int size;  // 1, 2, 4 or 8 bytes
+    char kind;    // 'u', 'i' or 'f', as in NumPy
+    uint8_t size; // 1, 2, 4 or 8 bytes
     bool big_endian;
 } ElementType;
 

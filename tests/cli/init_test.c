@@ -83,6 +83,8 @@ Test(init, a_slip_in_a_column_of_numbers_is_no_category) {
     file_of("x,y\n1.5,a\n2.5,b\n3.O,a\n4.5,b\n");
     assert_refused(RUN("bakeprop", "init", "data", "--target", "y"),
                    "data:4: error: column 1 (`x`) holds `3.O`");
+    file_of("x,y\n1,a\n2,b\n3,a\n4,b\n5,a\n6,b\n7,a\n8,b\n9,a\n10,b\n-,a\n-,b\n-,a\n-,b\n");
+    assert_refused(RUN("bakeprop", "init", "data", "--target", "y"), "holds `-`");
     file_of("x,y\n12 kg,a\n15 kg,b\n17 kg,a\n11 kg,b\n");
     assert_refused(RUN("bakeprop", "init", "data", "--target", "y"), "holds `12 kg`");
 }

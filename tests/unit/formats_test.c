@@ -50,6 +50,16 @@ Test(formats, three_whole_numbers_a_row_are_a_table) {
     assert_text(learn(file_of("4 2 1\n5 6 0\n7 8 1\n")), "4 2 1; 5 6 0; 7 8 1");
 }
 
+Test(formats, options_overrule_the_guess_at_a_header) {
+    DataRequest request = file_of("2020,2021,2022\n4,5,6\n");
+    assert_text(learn(request), "2020 2021 2022; 4 5 6");
+    request.header = true;
+    assert_text(learn(request), "4 5 6");
+    request = file_of("0,1,2\n4.5,5.5,6\n");
+    request.no_header = true;
+    assert_text(learn(request), "0 1 2; 4.5 5.5 6");
+}
+
 Test(formats, faults_name_their_place_and_cause) {
     const char *cases[][2] = {
         {"", "data: it has no rows"},
@@ -71,6 +81,7 @@ Test(formats, faults_name_their_place_and_cause) {
         {"2 2 1\n1 2\n0\n1\n0\n", "data:4: this line has 1 values"},
         {"1 2 1\n1 2\nx\n", "data:3: column 3 holds `x`"},
         {"1 3 2\n1 2 3\n0 1\n", "it has 3 input values a row, but the network takes 2"},
+        {"1 1 1\n1\n0\n", "it has 1 input values a row, but the network takes 2"},
         {"1 1:1\n0 3:1\n", "data:2: `3:1` names feature 3, but the features run from 1 to 2"},
         {"1 1:1 1:2\n", "data:1: feature 1 is given twice"},
     };

@@ -55,11 +55,12 @@ static bool find_header(Arena *arena, const Reader *reader, const Sample *sample
                 sample->rows->cells[0]);
         return with_hint(error, "delete the lines above the column names");
     }
-    *has_header = request->header;
     FirstRow first = judge_first_row(arena, sample, expected->schema);
-    bool is_told = request->header || request->no_header;
-    if (is_told && !(expected->is_labels && first != FIRST_ROW_UNCLEAR))
-        return true;
+    // --header may be meant for the inputs alone.
+    if (request->header && !(expected->is_labels && first == FIRST_ROW_DATA))
+        first = FIRST_ROW_HEADER;
+    if (request->no_header)
+        first = FIRST_ROW_DATA;
     *has_header = first == FIRST_ROW_HEADER;
     if (first != FIRST_ROW_UNCLEAR)
         return true;
