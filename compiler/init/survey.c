@@ -115,8 +115,7 @@ static bool obey(Arena *arena, Survey *survey, const char *option, const char *l
     const char **names = ARENA_NEW(arena, const char *, survey->column_count);
     for (int i = 0; i < survey->column_count; i++) {
         const Profile *column = &survey->columns[i];
-        bool is_numbered = column->reader == survey->labels && !survey->labels->names;
-        names[i] = is_numbered ? numbered_column(arena, i) : column->name;
+        names[i] = column->reader->names ? column->name : numbered_column(arena, i);
     }
     ColumnNames file = {survey->data->source.path, names, survey->column_count};
     int *places = NULL, count = 0;

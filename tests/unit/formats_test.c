@@ -18,8 +18,7 @@ static const char *learn(DataRequest request) {
 Test(formats, text_as_people_save_it) {
     const char *files[] = {
         "1.5,2,0\n3,-4.25,1\n5,0,0",
-        "\xEF\xBB\xBF"
-        "1.5,2,0\r\n3,-4.25,1\r\n5,0,0\r\n",
+        "\357\273\2771.5,2,0\r\n3,-4.25,1\r\n5,0,0\r\n",
         "a,b,y\r1.5,2,0\r3,-4.25,1\r5,0,0\r",
         "\"a\", \"b, c\" ,\"y\"\n\"1.5\", 2 ,0\n3,\"-4.25\",1\n5,0,\"0\"\n",
         "\n \na,b,y\n\n1.5,2,0\n,,\n3,-4.25,1\n5,0,0\n\n",
