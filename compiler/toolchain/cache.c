@@ -5,16 +5,19 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
     MOST_BYTES = 256 << 20,
-    IN_USE_SECONDS = 600, // an entry this fresh may belong to a run that is going on
+    IN_USE_SECONDS = 600,          // an entry this fresh may belong to a run that is going on
+    ABANDONED_SECONDS = 24 * 3600, // a folder still without a key by then is a killed run's
 };
 
 // Code is loaded from here, so nobody else may be able to write to it. NULL if that cannot be had.
@@ -26,18 +29,34 @@ static const char *private_root(Arena *arena) {
         return NULL;
     const char *root = arena_format(arena, "%s/bakeprop", base);
     struct stat status;
+    struct statvfs disk;
     bool usable = make_folders(arena, root, 0700, &(Error){0}) && stat(root, &status) == 0 &&
                   status.st_uid == geteuid() && (status.st_mode & 077) == 0 &&
-                  access(root, W_OK) == 0;
+                  access(root, W_OK) == 0 && statvfs(root, &disk) == 0 &&
+                  !(disk.f_flag & ST_NOEXEC);
     return usable ? root : NULL;
+}
+
+static const char *key_path(Arena *arena, const char *folder) {
+    return arena_format(arena, "%s/key", folder);
+}
+
+// The key is stored with the size of what was made, so an entry that has lost a file is no match.
+static const char *sealed_key(Arena *arena, const char *key, size_t bytes) {
+    return arena_format(arena, "%zu bytes\n%s", bytes, key);
+}
+
+static bool store_key(Arena *arena, const char *folder, const char *key) {
+    const char *text = sealed_key(arena, key, folder_bytes(folder));
+    return sync_folder(folder) &&
+           file_write(key_path(arena, folder), text, strlen(text), &(Error){0});
 }
 
 static bool holds_key(Arena *arena, const char *folder, const char *key) {
     Contents stored;
     utimensat(AT_FDCWD, folder, NULL, 0);
-    return file_read(arena, arena_format(arena, "%s/key", folder), strlen(key), &stored,
-                     &(Error){0}) &&
-           strcmp(stored.bytes, key) == 0;
+    return file_read(arena, key_path(arena, folder), SIZE_MAX, &stored, &(Error){0}) &&
+           strcmp(stored.bytes, sealed_key(arena, key, folder_bytes(folder) - stored.length)) == 0;
 }
 
 typedef struct {
@@ -53,7 +72,7 @@ static int newest_first(const void *a, const void *b) {
 
 // An entry's key goes first, so that one that is half removed is never taken for whole.
 static void evict(Arena *arena, const char *folder) {
-    unlink(arena_format(arena, "%s/key", folder));
+    unlink(key_path(arena, folder));
     remove_folder(folder);
 }
 
@@ -76,7 +95,9 @@ static void trim(Arena *arena, const char *root) {
     size_t bytes = 0;
     for (int i = 0; i < count; i++) {
         bytes += residents[i].bytes;
-        if (bytes > MOST_BYTES && time(NULL) - residents[i].used > IN_USE_SECONDS)
+        time_t age = time(NULL) - residents[i].used;
+        if ((bytes > MOST_BYTES && age > IN_USE_SECONDS) ||
+            (age > ABANDONED_SECONDS && access(key_path(arena, residents[i].folder), F_OK) != 0))
             evict(arena, residents[i].folder);
     }
 }
@@ -101,8 +122,7 @@ bool cache_obtain(Arena *arena, const char *key,
         cache_release(entry);
         return false;
     }
-    if (!root || !sync_folder(entry->folder) ||
-        !file_write(arena_format(arena, "%s/key", entry->folder), key, strlen(key), &(Error){0}))
+    if (!root || !store_key(arena, entry->folder, key))
         return true;
     if (access(place, F_OK) == 0 && !holds_key(arena, place, key))
         evict(arena, place);

@@ -1,6 +1,7 @@
 #include "compiler/toolchain/cc.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,7 @@ static bool start(const CommandLine *line, Error *error) {
 }
 
 bool run_compilers(const CommandLine *lines, int count, Error *error) {
+    signal(SIGCHLD, SIG_DFL); // if it was inherited ignored, `wait` would see no failure
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     bool well = true;
     for (int started = 0, running = 0; running > 0 || (well && started < count);) {
