@@ -1,0 +1,103 @@
+// Every data reader, as init, train and predict call it. The first byte picks the options, and
+// whatever follows LABELS_MARK is the file of --labels.
+#include "tests/fuzz/harness.h"
+
+#include "compiler/init/describe.h"
+#include "compiler/init/guess.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LABELS_MARK "@labels@"
+
+enum { HEADER = 1, NO_HEADER = 2, LATIN_1 = 4, FILL = 8, NAME_TARGET = 16, STREAMED_ROWS = 7 };
+
+static void stream_rows(const DataRequest *request, const Signature *signature,
+                        const Schema *schema, bool targets) {
+    Error error = {0};
+    RowStream *stream =
+        row_stream_open(request, signature, schema, targets, targets ? NULL : "1", &error);
+    if (!stream)
+        return;
+    for (Batch batch = {0}; row_stream_next(stream, STREAMED_ROWS, &batch, &error) && batch.rows;)
+        continue;
+    row_stream_close(stream);
+}
+
+static void read_for(Arena *arena, const Network *network, const Options *options) {
+    const Signature *signature = &network->blueprint.signature;
+    DataRequest request = data_request(options, options->data, options->labels);
+    Schema schema = {0};
+    Error error = {0};
+    Dataset *dataset = dataset_learn(arena, &request, signature, &schema, &error);
+    if (!dataset)
+        return;
+    size_t count = dataset_rows(dataset);
+    uint32_t *rows = ARENA_NEW(arena, uint32_t, count);
+    for (size_t row = 0; row < count; row++)
+        rows[row] = (uint32_t)row;
+    if (count)
+        dataset_fit(arena, dataset, rows, count, &schema);
+    if (count && dataset_prepare(dataset, &schema, true, &error)) {
+        float *staged = allocate(dataset_batch(dataset).stride, sizeof *staged);
+        dataset_stage(dataset, &rows[count - 1], 1, staged);
+        free(staged);
+        dataset_checksum(dataset);
+        stream_rows(&request, signature, &schema, true);
+        stream_rows(&request, signature, &schema, false);
+    }
+    dataset_free(dataset);
+}
+
+// What init writes must be sound. NULL if it refuses the file.
+static const Network *guessed_network(Arena *arena, const Options *options) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    Survey survey;
+    Error error = {0};
+    bool described = survey_file(arena, &survey, options, &error) &&
+                     guess_columns(arena, &survey, &error) &&
+                     describe_survey(arena, &survey, out, &error);
+    survey_close(&survey);
+    fclose(out);
+    const Network *network = described ? sound_network(arena, text) : NULL;
+    free(text);
+    return network;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static const char *const descriptions[] = {
+        "input 2\ndense 2 softmax",
+        "input 2\ndense 1",
+        "input 1x2x2\ndense 2 sigmoid",
+        "input 3\ndense 3\ntarget input",
+    };
+    if (length == 0)
+        return 0;
+    Arena arena = {0};
+    const uint8_t choice = bytes[0], *start = bytes + 1, *end = bytes + length;
+    const uint8_t *mark = memmem(start, end - start, LABELS_MARK, strlen(LABELS_MARK));
+    const uint8_t *rest = mark ? mark + strlen(LABELS_MARK) : end;
+    MemoryFile data = memory_file(&arena, start, (mark ? mark : end) - start);
+    MemoryFile labels = memory_file(&arena, rest, end - rest);
+    Options options = {.data = data.path,
+                       .labels = mark ? labels.path : NULL,
+                       .header = choice & HEADER,
+                       .no_header = (choice & (HEADER | NO_HEADER)) == NO_HEADER,
+                       .encoding = choice & LATIN_1 ? "latin1" : NULL,
+                       .fill = choice & FILL,
+                       .target = choice & NAME_TARGET ? "3" : NULL};
+
+    const Network *guessed = guessed_network(&arena, &options);
+    if (guessed && is_small(guessed))
+        read_for(&arena, guessed, &options);
+    const char *description = descriptions[(choice >> 5) % COUNT_OF(descriptions)];
+    read_for(&arena, sound_network(&arena, description), &options);
+
+    close(data.descriptor);
+    close(labels.descriptor);
+    arena_free(&arena);
+    return 0;
+}

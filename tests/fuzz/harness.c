@@ -1,0 +1,34 @@
+#include "tests/fuzz/harness.h"
+
+#include "runtime/model/model.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { SMALL_VALUES = 1 << 20, SMALL_LAYERS = 40 };
+
+MemoryFile memory_file(Arena *arena, const void *bytes, size_t length) {
+    int descriptor = memfd_create("fuzzed", 0);
+    ssize_t written = write(descriptor, bytes, length);
+    assert(written == (ssize_t)length);
+    return (MemoryFile){descriptor, arena_format(arena, "/dev/fd/%d", descriptor)};
+}
+
+Network *fuzzed_network(Arena *arena, const void *text, size_t length) {
+    Description description = {
+        .path = "fuzzed.nn", .text = arena_text(arena, text, length), .length = length};
+    return read_network(arena, &description, stderr);
+}
+
+Network *sound_network(Arena *arena, const char *text) {
+    Network *network = fuzzed_network(arena, text, strlen(text));
+    assert(network);
+    return network;
+}
+
+bool is_small(const Network *network) {
+    return blueprint_value_count(&network->blueprint) <= SMALL_VALUES &&
+           network->layer_count <= SMALL_LAYERS;
+}
