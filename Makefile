@@ -55,6 +55,8 @@ clean:
 include examples/examples.mk
 include tests/tests.mk
 include tests/peers.mk
+include tests/fuzz/fuzz.mk
 include tests/lint/lint.mk
+include compiler/packaging/install.mk
 include compiler/packaging/prerequisites.mk
 -include $(wildcard $(LIBRARY_OBJECTS:.o=.d) $(BUILD)/compiler/main.d $(BUILD)/tests/*/*.d)

@@ -24,6 +24,7 @@ lint-format:
 
 lint-shell:
 	shellcheck .ci/run $(call files_under,$(CODE_FOLDERS),*.sh)
+	shellcheck --shell=bash compiler/packaging/completion.bash
 
 tidy/%: % | $(GRAMMAR_SOURCES)
 	$(TIDY) $< -- $(TIDY_FLAGS)

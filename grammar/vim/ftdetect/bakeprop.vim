@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.nn setlocal filetype=bakeprop commentstring=#\ %s
