@@ -14,21 +14,24 @@ typedef struct {
 
 // The stream's draw at that index, without those before it.
 static inline uint64_t random_at(Random random, uint64_t index) {
-    uint64_t bits = random.state + (index + 1) * RANDOM_STRIDE;
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
+    uint64_t word = random.state + (index + 1) * RANDOM_STRIDE;
+    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
+    return word ^ word >> 31;
 }
 
 static inline uint64_t random_next(Random *random) {
-    uint64_t bits = random_at(*random, 0);
+    uint64_t word = random_at(*random, 0);
     random->state += RANDOM_STRIDE;
-    return bits;
+    return word;
 }
 
 // `index` tells apart the streams of one use, such as each epoch's shuffle.
 static inline Random random_stream(uint64_t seed, RandomUse use, uint64_t index) {
-    return (Random){random_at((Random){random_at((Random){seed}, use)}, index)};
+    Random random = {seed}; // exports carry this into C++, which has no compound literals
+    random.state = random_at(random, use);
+    random.state = random_at(random, index);
+    return random;
 }
 
 #endif
