@@ -72,7 +72,7 @@ static void emit_program(Writer *out, const Plan *plan, ProgramKind program, con
                          const char *parameters) {
     bool learns = program == PROGRAM_LEARN, in_state = strstr(parameters, "*memory") != NULL;
     const char *opening[] = {learns ? "float loss = 0.0f;" : "(void)scratch;",
-                             learns ? "(void)rows;" : NULL, NULL};
+                             learns ? "(void)rows, (void)pace;" : NULL, NULL};
     RoutineText text = {plan,
                         program,
                         prefix,

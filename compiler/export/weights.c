@@ -3,14 +3,18 @@
 #include "compiler/export/export.h"
 
 #include "compiler/emit/module.h"
+#include "runtime/model/model.h"
 
 #include <string.h>
 
 // C compilers take hundreds of bytes, and microseconds, over each number in an initialiser, and
-// next to nothing over a string. So a tensor this large is written as the bytes of one.
-enum { LARGEST_LISTED_TENSOR = 1 << 18, WORDS_IN_LINE = 16 };
+// next to nothing over a string. So a large model's tensors are written as the bytes of one.
+enum { LARGEST_LISTED_MODEL = 1 << 18, ALWAYS_LISTED_TENSOR = 256, WORDS_IN_LINE = 16 };
 
-static bool is_text(const Tensor *tensor) { return tensor_size(tensor) > LARGEST_LISTED_TENSOR; }
+static bool is_text(const Export *export, const Tensor *tensor) {
+    return tensor_size(tensor) > ALWAYS_LISTED_TENSOR &&
+           blueprint_value_count(&export->trained.network.blueprint) > LARGEST_LISTED_MODEL;
+}
 
 static long row_count_of(const Buffer *buffer) {
     return (long)tensor_size(buffer->tensor) / buffer->tensor->extents[buffer->inner];
@@ -62,12 +66,13 @@ static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer)
     const char *name = FORMAT(out, "%s_%s", export->name, tensor->name);
     const char *array = FORMAT(out, "[%ld][%s_stride]", row_count_of(buffer), name);
     const char *type = tensor->packed ? "uint32_t" : "float";
-    if (is_text(tensor)) {
-        line(out, "#define %s %s_bytes.values", name, name);
-        line(out,
-             "ALIGNED static const union { char bytes[sizeof(%s%s) + 1]; %s values%s; } %s_bytes = "
-             "{",
-             type, array, type, array, name);
+    bool as_text = is_text(export, tensor);
+    if (as_text) {
+        // An array of one, so that its name is its address, as a listed tensor's is.
+        line(out, "ALIGNED static const union {");
+        line(out, "char bytes[sizeof(%s%s) + 1];", type, array);
+        line(out, "%s values%s;", type, array);
+        line(out, "} %s[1] = {{", name);
     } else {
         line(out, "ALIGNED static const %s %s%s = {", type, name, array);
     }
@@ -75,14 +80,14 @@ static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer)
     uint32_t *words = ARENA_NEW(out->arena, uint32_t, count);
     for (long row = 0; row < row_count_of(buffer); row++) {
         read_row(buffer, export->trained.values[tensor->parameter], row, words);
-        if (!is_text(tensor)) {
+        if (!as_text) {
             emit_listed_row(out, words, count, tensor->packed);
             continue;
         }
         emit_text_row(out, words, count);
         line(out, "%s_padding", name);
     }
-    line(out, "};");
+    line(out, "%s", as_text ? "}};" : "};");
     blank_line(out);
 }
 
@@ -93,17 +98,23 @@ static const Buffer *held_buffer(const Export *export, const Plan *plan, int par
     return buffer && (buffer->first_kernel >= 0 || export->trainable) ? buffer : NULL;
 }
 
+// Quantising reads its scales from offsets, so its last vector may start in a row and end past it.
+static long row_length(const Plan *plan, const Buffer *buffer) {
+    bool overruns = plan->graph->quantisation.first_parameter && row_count_of(buffer) == 1;
+    return buffer->strides[3] + (overruns ? plan->isa->lanes - 1 : 0);
+}
+
 void emit_strides(Writer *out, const Export *export, const Plan *plan) {
     for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
         const Buffer *buffer = held_buffer(export, plan, i);
         if (!buffer)
             continue;
         const char *name = FORMAT(out, "%s_%s", export->name, buffer->tensor->name);
-        line(out, "#define %s_stride %ld", name, buffer->strides[3]);
-        if (!is_text(buffer->tensor))
+        line(out, "#define %s_stride %ld", name, row_length(plan, buffer));
+        if (!is_text(export, buffer->tensor))
             continue;
         verbatim(out, FORMAT(out, "#define %s_padding \"", name));
-        for (long k = buffer->tensor->extents[buffer->inner]; k < buffer->strides[3]; k++)
+        for (long k = buffer->tensor->extents[buffer->inner]; k < row_length(plan, buffer); k++)
             verbatim(out, "\\0\\0\\0\\0");
         verbatim(out, "\"\n");
     }
@@ -114,7 +125,7 @@ void emit_weights(Writer *out, const Export *export) {
     bool warned = false;
     for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
         const Buffer *buffer = held_buffer(export, plan, i);
-        if (buffer && is_text(buffer->tensor) && !warned) {
+        if (buffer && is_text(export, buffer->tensor) && !warned) {
             emit_part(out, export, "compiler/export/parts/large.h");
             warned = true;
         }

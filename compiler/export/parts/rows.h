@@ -10,12 +10,14 @@ typedef struct {
     uint32_t dropout_key;
 } Batch;
 
-// By the bits, which a host program's -ffast-math cannot argue with.
-INLINE int is_number(float x) {
+// Floats are judged by their bits, which a host program's -ffast-math cannot argue with.
+INLINE uint32_t magnitude_bits(float x) {
     uint32_t word;
     memcpy(&word, &x, sizeof word);
-    return (word & 0x7f800000u) != 0x7f800000u;
+    return word & 0x7fffffffu;
 }
+INLINE int is_number(float x) { return magnitude_bits(x) < 0x7f800000u; }
+INLINE int is_gap(float x) { return magnitude_bits(x) > 0x7f800000u; }
 
 INLINE void fill_with_nan(float *values, long count) {
     const uint32_t nan = 0x7fc00000u;
@@ -36,12 +38,12 @@ INLINE int encode_column(View to, long row, long unit, Input raw, long column) {
     if (rule->categories == 0) {
         float scaled = scale_input(raw, column);
         *view_unit(to, row, unit) = is_number(scaled) ? scaled : rule->filling;
-        return is_number(scaled) || rule->fills;
+        return is_number(scaled) || (rule->fills && is_gap(scaled));
     }
     for (long k = 0; k < rule->categories; k++)
         *view_unit(to, row, unit + k) = 0.0f;
     if (!is_number((float)raw))
-        return rule->fills;
+        return rule->fills && is_gap((float)raw);
     if (raw < 0 || raw >= (Input)rule->categories || raw != (Input)(long)raw)
         return rule->accepts_unknown;
     *view_unit(to, row, unit + (long)raw) = 1.0f;

@@ -62,7 +62,9 @@ static float name_take_step(name_state *state, const Input *inputs, const float 
     Pace pace = next_pace(state);
     Batch batch = batch_of(inputs, refused);
     batch.row_share = 1.0f / (float)rows;
-    batch.dropout_key = (uint32_t)random_at(random_stream(SEED, FOR_DROPOUT, 0), state->steps++);
+    Random keys = random_stream(SEED, FOR_DROPOUT, 0);
+    keys.state += state->steps++ * RANDOM_STRIDE;
+    batch.dropout_key = (uint32_t)random_next(&keys);
     for (; batch.first_row < rows; batch.first_row += LEARN_ROWS) {
         batch.inputs = inputs + (long)batch.first_row * NAME_INPUTS;
         batch.targets = targets ? targets + (long)batch.first_row * NAME_TARGETS : NULL;
@@ -85,7 +87,9 @@ float name_train(name_state *state, const Input *inputs, const float *targets, s
             return loss;
         }
     const size_t batch = NAME_BATCH > 0 ? (size_t)NAME_BATCH : rows;
-    for (size_t done = 0; done + FEWEST_STEP_ROWS <= rows; done += batch) {
+    if (rows > 0 && rows % batch < FEWEST_STEP_ROWS)
+        rows -= rows % batch; // batch_norm learns nothing from a lone row
+    for (size_t done = 0; done < rows && rows >= FEWEST_STEP_ROWS; done += batch) {
         size_t count = rows - done < batch ? rows - done : batch;
         loss += (float)count / (float)rows *
                 name_take_step(state, inputs + done * NAME_INPUTS,

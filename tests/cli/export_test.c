@@ -1,0 +1,166 @@
+// An export predicts what `bakeprop predict` does, however it is compiled.
+#include "tests/support/exported.h"
+#include "tests/support/training.h"
+
+#include <criterion/parameterized.h>
+#include <math.h>
+
+SANDBOXED_SUITE(export);
+
+// Every kind of layer. Its batch_norms fold backwards, not at all, and forwards.
+#define EVERY_LAYER                                                                                \
+    "network net\ninput 2x9x8\nconv 5(padding = 1, bias = false)\nint: batch_norm relu\n"          \
+    "x: max_pool 2\nbatch_norm\nx_y: conv 5(padding = 1) tanh\nadd x\navg_pool 2\n"                \
+    "layer_norm\ninfer: dense 19 elu\nbatch_norm\ndropout 0.3\nstate: dense 3 softmax\n"           \
+    "optimizer adam(rate = 0.02)\n"
+
+ParameterizedTestParameters(export, every_layer_with_every_compiler) {
+    static BuildKind kinds[BUILD_KINDS];
+    for (int i = 0; i < BUILD_KINDS; i++)
+        kinds[i] = i;
+    return cr_make_param_array(BuildKind, kinds, BUILD_KINDS);
+}
+
+ParameterizedTest(const BuildKind *kind, export, every_layer_with_every_compiler) {
+    write_signals(110, 2 * 9 * 8, 3);
+    train_model(EVERY_LAYER);
+    EXPORT(NULL);
+    const char *source = read_text("out/net.c");
+    cr_assert(strstr(source, "net_layer2_running_var") && !strstr(source, "net_int_running_var") &&
+              !strstr(source, "net_layer4_running_var"));
+    build_driver(*kind, "");
+    assert_predicts(true);
+}
+
+Test(export, every_activation_in_the_users_units) {
+    write_table(120, false);
+    train_model(TABLE_INPUTS TARGET_SIZE
+                "define activation mish(x) = x * tanh(softplus(x))\n"
+                "dense 9 sin\ndense 9 leaky_relu(slope = 0.2)\ndense 9 gelu\ndense 9 silu\n"
+                "dense 9 softplus\ndense 9 mish\ndense 9 sigmoid\ndense 1\n"
+                "optimizer adam(rate = 0.03)\nbatch 8\n");
+    EXPORT(NULL);
+    build_driver(WITH_TCC, "");
+    assert_predicts(false);
+    build_driver(WITH_FAST_MATH, "");
+    assert_predicts(false);
+}
+
+Test(export, undeclared_gaps_and_categories_give_nan) {
+    write_text("data.csv", "x,y,c,kind\n1,2,u,no\n2,1,v,yes\n3,5,u,no\n");
+    train_model("input {\nx: number\ny: number(missing = mean)\nc: category(\"u\", \"v\")\n}\n"
+                "target {\nkind: category(\"no\", \"yes\")\n}\ndense 4 relu\ndense 1 sigmoid\n");
+    EXPORT(NULL);
+    write_text("inputs.txt", "nan 1 0  inf 1 0  1 inf 0  1 1 nan  1 1 2  1 1 -1  1 1 0.5  "
+                             "1 1 1e30  1 nan 1");
+    for (int fast = 0; fast < 2; fast++) {
+        build_driver(fast ? WITH_FAST_MATH : WITH_TCC, "");
+        cr_assert(eq(int, count_of_text(run_driver("classify"), "refused"), 8));
+        Numbers batch = numbers_in(run_driver("predict_batch"));
+        for (size_t row = 0; row < 9; row++)
+            cr_assert(eq(int, (bool)isnan(batch.values[row]), row < 8), "row %zu", row);
+    }
+}
+
+Test(export, classify_names_the_predicted_class) {
+    write_table(120, true);
+    train_model(TABLE_INPUTS TARGET_KIND "dense 3 softmax\noptimizer adam(rate = 0.2)\n");
+    EXPORT(NULL);
+    build_driver(WITH_TCC, "");
+    assert_predicts(true);
+    char *expected = RUN_OK("bakeprop", "predict", "model", "data.csv").out;
+    cr_assert(eq(str, run_driver("classify"), (char *)from_line(expected, 2)));
+}
+
+static void import_model(const char *path, const char *description, const char *weights) {
+    write_text(path, description);
+    write_text("weights.json", weights);
+    RUN_OK("bakeprop", "import", path, "weights.json", "-o", "model");
+    EXPORT(NULL);
+}
+
+#define IDENTITY "{\"layer1.weight\": [[1, 0], [0, 1]], \"layer1.bias\": [0, 0]}"
+
+Test(export, huge_logits_give_probabilities) {
+    import_model("net.nn", "input 2\ndense 2 softmax\n", IDENTITY);
+    write_text("inputs.txt", "1000 0  -1000 -1001");
+    for (int fast = 0; fast < 2; fast++) {
+        build_driver(fast ? WITH_FAST_MATH : WITH_TCC, "");
+        assert_close("predict", numbers_in(run_driver("predict")),
+                     numbers_in("1 0 0.73105858 0.26894142"), 1e-6);
+    }
+}
+
+Test(export, timestamps_need_double_and_then_keep_their_variation) {
+    write_text("data.csv", "t,y\n1700000000,0\n1700000001,1\n1700000002,2\n1700000003,3\n");
+    write_text("inputs.txt", "1700000000 1700000001 1700000002 1700000003");
+    train_model("input 1\ndense 1\n");
+    assert_refused(RUN("bakeprop", "export", "model", "-o", "out"), "add --double");
+    cr_assert(not(file_exists("out")));
+    EXPORT("--double");
+    build_driver(WITH_C99, "-DINPUT=double");
+    assert_predicts(false);
+}
+
+Test(export, awkward_names_share_a_program) {
+    static const char *const files[] = {"xor.nn", "math.nn", "int.nn", "2-layer.nn"};
+    for (int i = 0; i < COUNT_OF(files); i++)
+        import_model(files[i], "input 2\ndense 2 step\n", IDENTITY);
+    write_text("main.cpp", "#include \"out/xor.h\"\n#include \"out/xor.h\"\n"
+                           "#include \"out/math.h\"\n#include \"out/net_int.h\"\n"
+                           "#include \"out/net_2_layer.h\"\n"
+                           "int main() {\n"
+                           "    float a[XOR_INPUTS] = {-1, 0}, b[MATH_OUTPUTS], c[2];\n"
+                           "    xor_predict(a, b), math_predict(a, c);\n"
+                           "    if (b[0] != 0 || b[1] != 1 || c[0] != 0) return 1;\n"
+                           "    net_int_predict(b, c), net_2_layer_predict(c, a);\n"
+                           "    return a[0] != 1;\n}\n");
+    RUN_OK("sh", "-c", "gcc -c out/*.c && g++ -c -Wall -Werror main.cpp && gcc *.o -lm && ./a.out");
+}
+
+Test(export, labels_stay_text_and_enums_stay_apart) {
+    import_model(
+        "net.nn",
+        "input {\n\"a b*/\\\\\": category(\"x-1\", \"x 1\", \"X_1_2\")\n"
+        "scratch: category(\"bytes\", \"é\")\n}\ntarget {\n"
+        "\"k\\n\": category(\"\\\"q\\\\\", \"*/%s\?\?/\", \"</script>\\n\", \"<=50K\")\n}\n"
+        "dense 4(bias = false) softmax\n",
+        "{\"layer1.weight\": [[9,0,0,0,0], [0,9,0,0,0], [0,0,9,0,0], [0,0,0,0,20]]}");
+    write_text("inputs.txt", "0 0  1 0  2 0  0 1");
+    build_driver(WITH_C99, "");
+    cr_assert(eq(str, run_driver("classify"), "\"q\\\n*/%s\?\?/\n</script>\n\n<=50K\n"));
+    const char *header = read_text("out/net.h");
+    assert_contains(header, "NET_A_B_X_1 = 0,");
+    assert_contains(header, "NET_A_B_X_1_2 = 1,");
+    assert_contains(header, "NET_SCRATCH_BYTES_2 = 0,");
+    assert_contains(header, "NET_K_LE_50K = 3");
+}
+
+Test(export, symbols_are_prefixed_and_constant) {
+    write_table(40, true);
+    train_model(TABLE_INPUTS TARGET_KIND "dense 3 softmax\noptimizer adam(rate = 0.2)\n");
+    EXPORT("--gradient", "--trainable");
+    RUN_OK("gcc", "-O1", "-fno-pie", "-fno-stack-protector", "-c", "out/net.c");
+    char *symbols = RUN_OK("nm", "-P", "net.o").out;
+    assert_contains(symbols, "net_train T");
+    for (char *name = symbols; *name; name = strchr(name, '\n') + 1) {
+        char kind = strchr(name, ' ')[1];
+        if (kind == 'U')
+            cr_assert(strncmp(name, "mem", 3) == 0 || strncmp(name, "sqrtf ", 6) == 0, "%.40s",
+                      name);
+        else
+            cr_assert(strchr("tr", kind) || (strchr("TR", kind) && !strncmp(name, "net_", 4)),
+                      "%.40s", name);
+    }
+}
+
+Test(export, large_weights_are_written_as_strings) {
+    write_signals(12, 601, 3);
+    train_model("input 601\nx: dense 443 tanh\nnet_x: dense 3 softmax\n");
+    EXPORT(NULL);
+    assert_contains(read_text("out/net.c"), "net_net_x_weight_padding");
+    build_driver(WITH_TCC, "");
+    assert_predicts(true);
+    build_driver(WITH_CPLUSPLUS, "-Wno-shadow"); // a kernel's net_x_weight hides layer x's
+    assert_predicts(true);
+}
