@@ -1,7 +1,7 @@
 # Everything that needs Python: parity with PyTorch, the benchmarks, and their own lint.
 PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bakeprop-peers
 PEER_PACKAGES = python=3.12 pytorch-cpu jax 'jaxlib=*=cpu*' optax scikit-learn pandas safetensors \
-    onnx onnxruntime
+    onnx onnxruntime onnxruntime-cpp
 PYTHON_LINTERS ?= $(if $(wildcard $(PEERS)/bin/mypy),$(PEERS),$(PEERS)-linters)
 PEER_PYTHON = BAKEPROP='$(abspath $(BUILD))/bakeprop' '$(PEERS)/bin/python'
 
@@ -32,7 +32,7 @@ bench: $(BUILD)/bakeprop | $(PEERS)/bin/python
 	    $(ONLY:%=--only %) $(SEED:%=--seed %) $(if $(ALONE),--alone)
 
 lint-python: | $(PYTHON_LINTERS)/bin/mypy
-	'$(PYTHON_LINTERS)/bin/ruff' check --line-length 100 --select E,F,W,I,B,UP,SIM,ANN tests
-	'$(PYTHON_LINTERS)/bin/ruff' format --line-length 100 --check tests
+	'$(PYTHON_LINTERS)/bin/ruff' check --line-length 100 --select E,F,W,I,B,UP,SIM,ANN tests examples
+	'$(PYTHON_LINTERS)/bin/ruff' format --line-length 100 --check tests examples
 	'$(PYTHON_LINTERS)/bin/mypy' --disallow-untyped-defs --no-site-packages \
-	    --ignore-missing-imports --explicit-package-bases tests/parity tests/bench
+	    --ignore-missing-imports --explicit-package-bases tests/parity tests/bench examples/embedding

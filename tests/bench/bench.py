@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import training, waiting
+from tests.bench import inference, training, waiting
 from tests.bench.machine import Failure
 from tests.bench.session import Session
 from tests.bench.workloads import CONVOLUTIONAL, WORKLOADS
@@ -21,6 +21,9 @@ SECTIONS = {
     "cores": training.cores,
     "mpi": training.ranks,
     "conv": training.convolutions,
+    "latency": inference.latency,
+    "batches": inference.batches,
+    "int8": inference.int8,
     "compile": waiting.compiling,
     "fashion": waiting.fashion,
     "csv": waiting.csv,

@@ -20,6 +20,7 @@ from torch.optim import lr_scheduler
 
 from tests.parity import torch_model
 from tests.parity.draw import Run, draw_run
+from tests.parity.exported import exported_outputs
 from tests.parity.network import BAKEPROP
 
 
@@ -48,7 +49,10 @@ def expect_same_outputs(model: str, outputs: torch.Tensor, probabilities: bool) 
     ours = torch.from_numpy(np.loadtxt(io.StringIO(table), delimiter=",", skiprows=1, ndmin=2))
     if probabilities and outputs.shape[1] == 1:
         ours = ours[:, -1:]  # one sigmoid unit gives the second of two classes
-    expect_close("predict", ours, outputs, 2e-5 * float(outputs.norm()))
+    allowed = 2e-5 * float(outputs.norm())
+    expect_close("predict", ours, outputs, allowed)
+    for exported in exported_outputs(model, np.load("x.npy"), outputs.shape[1]):
+        expect_close("the export", torch.from_numpy(exported), outputs, allowed)
 
 
 def scheduler(run: Run, optimizer: torch.optim.Optimizer) -> Callable[[float], None]:
