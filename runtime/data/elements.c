@@ -26,7 +26,7 @@ static double element_value(ElementType type, const uint8_t *bytes) {
     if (type.kind == 'u')
         return (double)bits;
     if (type.kind == 'i') {
-        uint64_t sign = UINT64_C(1) << (8 * type.size - 1) % 64;
+        uint64_t sign = UINT64_C(1) << (8U * type.size - 1) % 64;
         return (double)(int64_t)((bits ^ sign) - sign);
     }
     if (type.size == 2)

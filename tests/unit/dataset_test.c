@@ -147,7 +147,7 @@ Test(dataset, a_large_array_is_mapped_and_staged) {
     cr_assert(dataset_block_rows(dataset) > 1 && dataset_batch(dataset).data == NULL);
     float row[COLUMNS + 1];
     dataset_stage(dataset, &(uint32_t){ROWS - 2}, 1, row);
-    cr_assert(eq(flt[3], row + COLUMNS - 2, ((float[]){5, 7, 1})));
+    cr_assert(row[COLUMNS - 2] == 5 && row[COLUMNS - 1] == 7 && row[COLUMNS] == 1);
     dataset_free(dataset);
 }
 
