@@ -125,7 +125,7 @@ static bool match_columns(const Column *declared, int declared_count, const Colu
 
 static bool task_fits(const Schema *schema, const Signature *signature) {
     int width = signature->output_width;
-    bool unit_each = schema->target_count == 0 ||
+    bool unit_each = schema->target_count == 0 || schema->target_count == width ||
                      units_of(schema->targets, schema->target_count) == (size_t)width;
     if (schema->task != TASK_CLASSES)
         return unit_each && signature->output_kind != OUTPUT_SOFTMAX;

@@ -3,9 +3,9 @@
 static const char **unit_names(Arena *arena, const Column *columns, int column_count, int width,
                                const char *stem) {
     const char **names = ARENA_NEW(arena, const char *, width);
-    int unit = 0;
+    int unit = 0, column_total = column_count;
     for (const Column *column = columns; column_count--; column++) {
-        bool spread = column->category_count && width > 1;
+        bool spread = column->category_count && width > column_total;
         for (int i = 0; i < (spread ? column->category_count : 1) && unit < width; i++)
             names[unit++] = spread
                                 ? arena_format(arena, "%s=%s", column->name, column->categories[i])

@@ -100,3 +100,13 @@ Test(init, any_names_and_values_train_and_come_back) {
     assert_contains(RUN_OK("bakeprop", "predict", "model", "data", "--keep", "a \"b\", #c\\,5").out,
                     "été\n\\,-0,</script>\n*/,007,\"%s,\n\"\"\"\n");
 }
+
+Test(init, several_yes_or_no_targets_train_and_score) {
+    file_of("x,big,odd\n1.5,no,yes\n2.5,no,no\n3.5,yes,yes\n4.5,yes,no\n");
+    write_text("net.nn", INIT("--target", "big,odd"));
+    RUN_OK("bakeprop", "train", "net.nn", "data", "-o", "model");
+    cr_assert(gt(dbl,
+                 json_field(RUN_OK("bakeprop", "eval", "model", "data", "--json").out, "accuracy"),
+                 0.7));
+    assert_contains(RUN_OK("bakeprop", "predict", "model", "data").out, "big,odd\n");
+}
