@@ -71,8 +71,11 @@ static void emit_choice(Writer *out, const Export *export) {
 static void emit_program(Writer *out, const Plan *plan, ProgramKind program, const char *prefix,
                          const char *parameters) {
     bool learns = program == PROGRAM_LEARN, in_state = strstr(parameters, "*memory") != NULL;
-    const char *opening[] = {learns ? "float loss = 0.0f;" : "(void)scratch;",
-                             learns ? "(void)rows, (void)pace;" : NULL, NULL};
+    // Not every network needs every argument.
+    const char *unused = learns                      ? "(void)rows, (void)pace;"
+                         : program == PROGRAM_UPDATE ? "(void)scratch;"
+                                                     : "(void)scratch, (void)batch;";
+    const char *opening[] = {unused, learns ? "float loss = 0.0f;" : NULL, NULL};
     RoutineText text = {plan,
                         program,
                         prefix,

@@ -147,7 +147,7 @@ def latency(session: Session) -> None:
 
 def batches(session: Session) -> None:
     def row(workload: Workload) -> list[str]:
-        rows, flops = 960, sum(2 * weights for weights, _ in workload.products())
+        rows, flops = 192, sum(2 * weights for weights, _ in workload.products())
         nanoseconds = Subject(session, workload, rows).bakeprop() / rows
         share = flops / nanoseconds * 1e9 / peak()
         return [workload.name, f"{nanoseconds:,.1f}", f"{share:.0%}", verdict("80%", share / 0.8)]

@@ -28,6 +28,17 @@ Test(gradient, through_convolutions_norms_and_softmax) {
                           WITH_AVX2);
 }
 
+Test(gradient, is_zero_through_a_step) {
+    write_signals(4, 3, 2);
+    train_model("input 3\ndense 1 step\n");
+    EXPORT("--gradient");
+    build_driver(WITH_C99, "-DHAS_GRADIENT");
+    Numbers jacobians = numbers_in(run_driver("gradient"));
+    cr_assert(jacobians.count == 12);
+    for (size_t i = 0; i < jacobians.count; i++)
+        cr_assert(eq(dbl, jacobians.values[i], 0));
+}
+
 // The driver runs two epochs, and on the way copies its state and offers it bad rows.
 static void assert_learns_as_the_trainer(const char *description, BuildKind kind, bool classes) {
     train_model(description);

@@ -12,8 +12,8 @@
 #define TARGET_SIZE "target {\nsize: number\n}\n"
 
 // Each writes data.csv, and the same rows for the driver.
-void write_table(int rows, bool classes);
-void write_signals(int rows, int width, int classes); // no classes: no target column
+void write_table(int count, bool classes);
+void write_signals(int count, int width, int classes); // no classes: no target column
 
 // Writes net.nn and trains it for an epoch into `model`.
 void train_model(const char *description);

@@ -30,13 +30,13 @@ void name_state_init(name_state *state) {
 void name_state_get_weights(const name_state *state, float *weights) {
     for (const struct name_placement *each = name_placements; each->values; each++)
         for (long i = 0; i < each->count; i++)
-            *weights++ = state->memory[state->start + place_of(each, i)];
+            *weights++ = state->memory[(long)state->start + place_of(each, i)];
 }
 
 void name_state_set_weights(name_state *state, const float *weights) {
     for (const struct name_placement *each = name_placements; each->values; each++)
         for (long i = 0; i < each->count; i++)
-            state->memory[state->start + place_of(each, i)] = *weights++;
+            state->memory[(long)state->start + place_of(each, i)] = *weights++;
 }
 
 void name_state_predict(name_state *state, const Input *input, float *output) {
