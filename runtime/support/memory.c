@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CHUNK_BYTES = 64 << 10, HUGE_PAGE_BYTES = 2 << 20, HUGE_PAGE_WORTH_BYTES = 256 << 10 };
+enum { FIRST_CHUNK_BYTES = 1 << 10, CHUNK_BYTES = 64 << 10 };
+enum { HUGE_PAGE_BYTES = 2 << 20, HUGE_PAGE_WORTH_BYTES = 256 << 10 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -64,7 +65,8 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes = round_up(bytes_for(count, size), _Alignof(max_align_t));
     struct ArenaChunk *chunk = arena->chunk;
     if (!chunk || chunk->capacity - chunk->used < bytes) {
-        size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        size_t least = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES; // many arenas hold next to nothing
+        size_t capacity = bytes > least ? bytes : least;
         chunk = allocate(1, sizeof *chunk + capacity);
         chunk->previous = arena->chunk;
         chunk->capacity = capacity;
