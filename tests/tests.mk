@@ -22,7 +22,8 @@ PACKAGES_FOR_bench = $(BUILD_PACKAGES) g++ clang libomp-dev libeigen3-dev datase
 PACKAGES_FOR_parity = $(BUILD_PACKAGES)
 
 # These spend their time in generated code and other programs, where our sanitizers see nothing.
-UNSANITIZED_TESTS = %/network_test %/examples_test %/mpi_test %/install_test %/embedding_test
+UNSANITIZED_TESTS = %/network_test %/functions_test %/examples_test %/mpi_test %/install_test \
+    %/embedding_test
 SANITIZED = $(BUILD)/sanitized
 SANITIZED_PROGRAMS = $(filter-out $(UNSANITIZED_TESTS),$(TEST_SOURCES:%.c=$(SANITIZED)/%))
 SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

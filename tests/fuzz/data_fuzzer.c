@@ -68,11 +68,11 @@ static const Network *guessed_network(Arena *arena, const Options *options) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    static const char *const descriptions[] = {
-        "input 2\ndense 2 softmax",
-        "input 2\ndense 1",
-        "input 1x2x2\ndense 2 sigmoid",
-        "input 3\ndense 3\ntarget input",
+    static KeptNetwork networks[] = {
+        {.text = "input 2\ndense 2 softmax"},
+        {.text = "input 2\ndense 1"},
+        {.text = "input 1x2x2\ndense 2 sigmoid"},
+        {.text = "input 3\ndense 3\ntarget input"},
     };
     if (length == 0)
         return 0;
@@ -93,8 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     const Network *guessed = guessed_network(&arena, &options);
     if (guessed && is_small(guessed))
         read_for(&arena, guessed, &options);
-    const char *description = descriptions[(choice >> 5) % COUNT_OF(descriptions)];
-    read_for(&arena, sound_network(&arena, description), &options);
+    read_for(&arena, kept_network(&networks[(choice >> 5) % COUNT_OF(networks)]), &options);
 
     close(data.descriptor);
     close(labels.descriptor);

@@ -8,6 +8,11 @@ $(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzzer.o $(BUILD)/tests/fuzz/harness.o 
     $(BUILD)/libbakeprop.a
 	$(CC) -fopenmp $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
+# The planner's searches compare numbers that no input spells out, and tracing those is slow.
+ifneq ($(findstring fuzzer-no-link,$(CFLAGS)),)
+$(BUILD)/compiler/plan/%.o: override CFLAGS += -fno-sanitize-coverage=trace-cmp
+endif
+
 .PHONY: fuzz
 fuzz: packages
 	@$(MAKE) $(PARALLEL) --silent all

@@ -28,6 +28,13 @@ Network *sound_network(Arena *arena, const char *text) {
     return network;
 }
 
+// Checking a description costs more than reading most inputs, so each is checked once.
+const Network *kept_network(KeptNetwork *kept) {
+    if (!kept->network)
+        kept->network = sound_network(&kept->arena, kept->text);
+    return kept->network;
+}
+
 bool is_small(const Network *network) {
     return blueprint_value_count(&network->blueprint) <= SMALL_VALUES &&
            network->layer_count <= SMALL_LAYERS;

@@ -20,6 +20,16 @@ MemoryFile memory_file(Arena *arena, const void *bytes, size_t length);
 Network *fuzzed_network(Arena *arena, const void *text, size_t length);
 // The text must be sound.
 Network *sound_network(Arena *arena, const char *text);
+
+typedef struct {
+    const char *text;
+    Arena arena;
+    const Network *network;
+} KeptNetwork;
+
+#define XOR_NETWORK "input 2\ndense 4 tanh\ndense 1 sigmoid"
+const Network *kept_network(KeptNetwork *kept);
+
 // Whether it is cheap enough to take further, thousands of times a minute.
 bool is_small(const Network *network);
 

@@ -41,6 +41,7 @@ static void read_rows(Arena *arena, const Network *network, const Model *model) 
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static KeptNetwork receiver = {.text = XOR_NETWORK};
     Arena arena = {0};
     char *mended = arena_text(&arena, (const char *)bytes, length);
     mend_checksum(&arena, mended, length);
@@ -53,8 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         read_rows(&arena, network, &model);
     }
     Weights weights;
-    network = sound_network(&arena, "input 2\ndense 4 tanh\ndense 1 sigmoid");
-    weights_load(&arena, file.path, &network->blueprint, &weights, &error);
+    weights_load(&arena, file.path, &kept_network(&receiver)->blueprint, &weights, &error);
     close(file.descriptor);
     arena_free(&arena);
     return 0;

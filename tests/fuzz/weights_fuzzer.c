@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static KeptNetwork receiver = {.text = XOR_NETWORK};
     Arena arena = {0};
     MemoryFile file = memory_file(&arena, bytes, length);
-    const Blueprint *blueprint =
-        &sound_network(&arena, "input 2\ndense 4 tanh\ndense 1 sigmoid")->blueprint;
+    const Blueprint *blueprint = &kept_network(&receiver)->blueprint;
     Weights weights;
     if (weights_load(&arena, file.path, blueprint, &weights, &(Error){0})) {
         weights_apply(&weights, blueprint,

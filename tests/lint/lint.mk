@@ -2,10 +2,11 @@ PACKAGES_FOR_lint = $(PACKAGES_FOR_test) clang-format clang-tidy shellcheck libe
 
 CODE_FOLDERS = compiler runtime examples tests
 FORMATTED = $(foreach kind,*.c *.h *.cpp,$(call files_under,$(CODE_FOLDERS),$(kind)))
-# Headers are tidied through the files that include them. Those that need a model's export are not.
-TIDIED = $(filter-out $(wildcard examples/*/*.c),$(filter %.c,$(FORMATTED)))
-TIDY = clang-tidy --quiet
-TIDY_FLAGS = $(PROJECT_FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+# Headers are tidied through the files that include them, and compiler/export/parts through an export.
+EXPORTED = $(patsubst %,$(BUILD)/lint/%.c,spirals projectile deliveries)
+TIDIED = $(filter %.c,$(FORMATTED)) $(firstword $(EXPORTED))
+TIDY = clang-tidy --quiet --config-file=.clang-tidy
+TIDY_FLAGS = $(PROJECT_FLAGS) $(TEST_FLAGS) -I$(BUILD)/lint -fno-caret-diagnostics
 
 # The vector headers compile only for one instruction set at a time.
 SIMD_SETS = SCALAR GENERIC $(if $(filter x86_64,$(shell uname -m)),AVX2 AVX512 AVX512_BF16,NEON)
@@ -25,6 +26,16 @@ lint-format:
 lint-shell:
 	shellcheck .ci/run $(call files_under,$(CODE_FOLDERS),*.sh)
 	shellcheck --shell=bash compiler/packaging/completion.bash
+
+$(EXPORTED): $(BUILD)/lint/%.c: $(BUILD)/bakeprop
+	@mkdir -p $(@D)
+	$< train examples/$*.nn examples/$*.csv --epochs 1 -o $(@D)/$*.safetensors
+	$< export $(@D)/$*.safetensors --gradient --trainable -o $(@D)
+
+$(addprefix tidy/,$(filter examples/%,$(TIDIED))): $(EXPORTED)
+
+# An export pastes in whole headers, and need not call all that they define.
+tidy/$(BUILD)/%: TIDY_FLAGS += -Wno-unused-function
 
 tidy/%: % | $(GRAMMAR_SOURCES)
 	$(TIDY) $< -- $(TIDY_FLAGS)
