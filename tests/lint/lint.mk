@@ -37,6 +37,9 @@ $(addprefix tidy/,$(filter examples/%,$(TIDIED))): $(EXPORTED)
 # An export pastes in whole headers, and need not call all that they define.
 tidy/$(BUILD)/%: TIDY_FLAGS += -Wno-unused-function
 
+# Firmware reaches its registers by their addresses.
+tidy/examples/embedding/firmware.c: TIDY += --checks=-performance-no-int-to-ptr
+
 tidy/%: % | $(GRAMMAR_SOURCES)
 	$(TIDY) $< -- $(TIDY_FLAGS)
 
