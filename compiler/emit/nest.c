@@ -1,11 +1,10 @@
 // The loops around a kernel's tiles. A remainder is a second loop with a smaller tile.
 #include "compiler/emit/tile.h"
 
-static void emit_loops(Body *body, int level, int sizes[AXES]) {
-    const Kernel *kernel = body->kernel;
-    const Nest *nest = &kernel->nest;
-    if (level == kernel->task_loops)
-        skip_others_tasks(body);
+static void emit_loops(Body *body, int level, int sizes[AXES]);
+
+static void emit_axis_loop(Body *body, int level, int sizes[AXES]) {
+    const Nest *nest = &body->kernel->nest;
     if (level == nest->result_loops) {
         emit_tile(body, sizes);
         return;
@@ -30,6 +29,32 @@ static void emit_loops(Body *body, int level, int sizes[AXES]) {
     }
 }
 
+static void emit_block_loop(Body *body, int level, int sizes[AXES]) {
+    const Kernel *kernel = body->kernel;
+    const Nest *nest = &kernel->nest;
+    bool revisits_tasks = kernel->shared && kernel->task_loops > level &&
+                          nest_blocks_a_sum(nest, kernel_head(kernel));
+    if (revisits_tasks)
+        line(body->out, "const Share before_blocks = share;");
+    line(body->out, "for (long block = 0; block == 0 || block < %s; block += %d) {",
+         axis_end(body, nest->block_axis, kernel_head(kernel)->extents[nest->block_axis]),
+         nest->block);
+    if (revisits_tasks)
+        line(body->out, "share = before_blocks; // a tile stays with one member");
+    emit_axis_loop(body, level, sizes);
+    line(body->out, "}");
+}
+
+static void emit_loops(Body *body, int level, int sizes[AXES]) {
+    const Kernel *kernel = body->kernel;
+    if (level == kernel->task_loops)
+        skip_others_tasks(body);
+    if (kernel->nest.block_axis != NO_AXIS && level == kernel->nest.block_level)
+        emit_block_loop(body, level, sizes);
+    else
+        emit_axis_loop(body, level, sizes);
+}
+
 // A short batch has fewer tasks.
 static const char *task_count(Body *body) {
     const Kernel *kernel = body->kernel;
@@ -42,23 +67,10 @@ static const char *task_count(Body *body) {
 
 void emit_nest(Body *body) {
     const Kernel *kernel = body->kernel;
-    const Nest *nest = &kernel->nest;
     if (kernel->lookahead)
         line(body->out, "Lookahead ahead = lookahead_start(%s, %s);",
              use_context(body, CONTEXT_BATCH),
              kernel->shared ? use_context(body, CONTEXT_TEAM) : "NULL");
     declare_share(body, kernel->shared ? task_count(body) : NULL);
-    if (nest->block_axis != NO_AXIS) {
-        const char *limit =
-            nest->block_axis == AXIS_R
-                ? FORMAT(body->out, "%s || block == 0", row_count(body))
-                : FORMAT(body->out, "%d", kernel_head(kernel)->extents[nest->block_axis]);
-        line(body->out, "for (long block = 0; block < %s; block += %d) {", limit, nest->block);
-        if (kernel->shared && nest_blocks_a_sum(nest, kernel_head(kernel)))
-            line(body->out, "share.next = 0; // a tile stays with one member");
-    }
-    int sizes[AXES] = {1, 1, 1, 1, 1, 1, 1};
-    emit_loops(body, 0, sizes);
-    if (nest->block_axis != NO_AXIS)
-        line(body->out, "}");
+    emit_loops(body, 0, (int[AXES]){1, 1, 1, 1, 1, 1, 1});
 }

@@ -69,9 +69,11 @@ static const char *buffer_address(Writer *out, const RoutineText *text, const Bu
 static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel) {
     const Network *network = plan->graph->network;
     const Step *head = kernel_head(kernel);
-    if (!head)
+    if (!head) {
         comment(out, "transpose %s", kernel->uses[0].buffer->tensor->name);
-    else if (step_computes(head) && head->layer < network->layer_count)
+        return;
+    }
+    if (step_computes(head) && head->layer < network->layer_count)
         comment(out, "%s", network->layers[head->layer].text);
     else if (step_computes(head))
         comment(out, "loss %s", network->loss.name);

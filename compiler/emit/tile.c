@@ -19,16 +19,19 @@ const char *loop_start(Body *body, Axis axis) {
     return axis == body->kernel->nest.block_axis ? "block" : "0";
 }
 
+const char *axis_end(Body *body, Axis axis, int end) {
+    if (axis != AXIS_R)
+        return FORMAT(body->out, "%d", end);
+    return end < body->routine->rows ? FORMAT(body->out, "lesser(%s, %d)", row_count(body), end)
+                                     : row_count(body);
+}
+
 const char *loop_limit(Body *body, Axis axis, int end) {
     const Nest *nest = &body->kernel->nest;
-    const char *limit = FORMAT(body->out, "%d", end);
-    if (axis == AXIS_R)
-        limit = end < body->routine->rows
-                    ? FORMAT(body->out, "lesser(%s, %s)", row_count(body), limit)
-                    : row_count(body);
-    if (axis == nest->block_axis)
-        limit = FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit);
-    return limit;
+    const char *limit = axis_end(body, axis, end);
+    return axis == nest->block_axis
+               ? FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit)
+               : limit;
 }
 
 static Point new_point(const Body *body) {
@@ -64,9 +67,11 @@ static const char *accumulator_type(const Tile *tile) {
     return tile->head->reduction == REDUCE_BYTES ? "bits" : "vec";
 }
 
-// `valid` counts the lanes that lie within the axis, or is NULL if all do.
-static void accumulate(const Tile *tile, Axis axis, int ways, const char *valid) {
+// `valid` counts the lanes that lie within the lane axis, or is NULL if all do.
+static void accumulate(const Tile *tile, int ways, const char *valid) {
     Body *body = tile->body;
+    const Nest *nest = &body->kernel->nest;
+    Axis axis = nest->loops[nest->loop_count - 1];
     forget_values(body);
     for (int way = 0; way < ways; way++)
         for (int p = 0; p < tile->point_count; p++) {
@@ -78,37 +83,85 @@ static void accumulate(const Tile *tile, Axis axis, int ways, const char *valid)
                 next = FORMAT(body->out, "vec_if_within(%s, %s, %s)", valid, next, sum);
             line(body->out, "%s = %s;", sum, next);
         }
-    line(body->out, "}");
+}
+
+static void emit_sum_loop(const Tile *tile, int level, const char *valid);
+
+// Writes the inside of a block that a loop has opened, and closes it.
+static void emit_sum_turn(const Tile *tile, int level, int ways, const char *valid) {
+    if (level + 1 < tile->body->kernel->nest.loop_count)
+        emit_sum_loop(tile, level + 1, valid);
+    else
+        accumulate(tile, ways, valid);
+    line(tile->body->out, "}");
 }
 
 // Takes all the ways at once while it can, then whole units, then what is left of a vector.
-static void emit_innermost_sum(const Tile *tile, Axis axis) {
+static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
+    Axis axis = nest->loops[level];
     char name = axis_letter(axis);
-    int extent = tile->head->extents[axis], unit = unit_of(body, axis), stride = unit * nest->ways;
+    bool innermost = level + 1 == nest->loop_count,
+         varies = axis == AXIS_R || axis == nest->block_axis;
+    int extent = tile->head->extents[axis], unit = unit_of(body, axis);
+    int ways = innermost ? nest->ways : 1, stride = unit * ways;
     const char *start = loop_start(body, axis), *limit = loop_limit(body, axis, extent);
-    bool varies = axis == AXIS_R || axis == nest->block_axis;
     if (stride == 1) {
-        if (extent <= LONGEST_UNROLLED_LOOP && !varies)
+        if (innermost && extent <= LONGEST_UNROLLED_LOOP && !varies && !valid)
             line(body->out, "UNROLL(%d)", extent);
         line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, start, name, limit, name);
-        accumulate(tile, axis, 1, NULL);
+        emit_sum_turn(tile, level, 1, valid);
         return;
     }
     line(body->out, "long %c = %s;", name, start);
     if (extent >= stride) {
-        line(body->out, "for (; %c + %d <= %s; %c += %d) {", name, stride, limit, name, stride);
-        accumulate(tile, axis, nest->ways, NULL);
+        line(body->out, "for (; %c <= %s - %d; %c += %d) {", name, limit, stride, name, stride);
+        emit_sum_turn(tile, level, ways, valid);
     }
-    if (stride > unit && (varies || extent % stride >= unit)) {
-        line(body->out, "for (; %c + %d <= %s; %c += %d) {", name, unit, limit, name, unit);
-        accumulate(tile, axis, 1, NULL);
+    if (ways > 1 && (varies || extent % stride >= unit)) {
+        line(body->out, "for (; %c <= %s - %d; %c += %d) {", name, limit, unit, name, unit);
+        emit_sum_turn(tile, level, 1, valid);
     }
     if (unit > 1 && (varies || extent % unit)) {
         line(body->out, "if (%c < %s) {", name, limit);
-        accumulate(tile, axis, 1, FORMAT(body->out, "%s - %c", limit, name));
+        emit_sum_turn(tile, level, 1, FORMAT(body->out, "%s - %c", limit, name));
     }
+}
+
+// Visits only the places where the skipped operand is not 0.
+static void emit_skipping_loop(const Tile *tile) {
+    Body *body = tile->body;
+    const Nest *nest = &body->kernel->nest;
+    Axis axis = nest->loops[nest->result_loops];
+    char name = axis_letter(axis);
+    const char *limit = loop_limit(body, axis, tile->head->extents[axis]);
+    line(body->out, "for (long base = %s; base < %s; base += %d) {", loop_start(body, axis), limit,
+         MASK_BITS);
+    line(body->out, "long %c = base;", name);
+    line(body->out, "uint64_t left = nonzeros(&%s, %s - base);",
+         element_text(body, body->kernel->stages, nest->skipped, tile->points), limit);
+    line(body->out, "for (; left; left &= left - 1) {");
+    line(body->out, "%c = base + __builtin_ctzll(left);", name);
+    emit_sum_turn(tile, nest->result_loops, 1, NULL);
+    line(body->out, "}");
+}
+
+static bool stores_vectors(const Body *body, const Stage *stage) {
+    return access_dim(&stage->step->result, stage_lane(body->kernel, stage)) >= 0;
+}
+
+static void resume_sums(const Tile *tile) {
+    Body *body = tile->body;
+    const Stage *head = body->kernel->stages;
+    line(body->out, "if (block > 0) {");
+    for (int p = 0; p < tile->point_count; p++)
+        line(body->out,
+             stores_vectors(body, head) ? "%s = vec_load(&%s);"
+                                        : "%s = vec_if_within(1, vec_splat(%s), start);",
+             accumulator(tile, p, 0),
+             element_text(body, head, &tile->head->result, &tile->points[p]));
+    line(body->out, "}");
 }
 
 static void emit_sums(const Tile *tile) {
@@ -126,16 +179,12 @@ static void emit_sums(const Tile *tile) {
                   : "-FLT_MAX");
     line(body->out, "%s %s;", type, declared);
 
-    for (int level = nest->result_loops; level < nest->loop_count - 1; level++) {
-        Axis axis = nest->loops[level];
-        char name = axis_letter(axis);
-        line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, loop_start(body, axis), name,
-             loop_limit(body, axis, tile->head->extents[axis]), name);
-    }
-    emit_innermost_sum(tile, nest->loops[nest->loop_count - 1]);
-    for (int level = nest->result_loops; level < nest->loop_count - 1; level++)
-        line(body->out, "}");
-
+    if (nest_blocks_a_sum(nest, tile->head))
+        resume_sums(tile);
+    if (nest->skipped)
+        emit_skipping_loop(tile);
+    else
+        emit_sum_loop(tile, nest->result_loops, NULL);
     for (int p = 0; p < tile->point_count; p++) {
         for (int half = nest->ways / 2; half > 0; half /= 2)
             for (int way = 0; way < half; way++)
@@ -173,12 +222,10 @@ static void emit_store(Body *body, const Stage *stage, const Point *point, const
     Writer *out = body->out;
     const Step *step = stage->step;
     const char *element = element_text(body, stage, &step->result, point);
-    bool along_lanes = access_dim(&step->result, stage_lane(body->kernel, stage)) >= 0;
+    bool along_lanes = stores_vectors(body, stage);
     const char *old = FORMAT(out, along_lanes ? "vec_load(&%s)" : "vec_splat(%s)", element);
     if (step->kind == STEP_ADD)
         value = FORMAT(out, "vec_add(%s, %s)", old, value);
-    else if (nest_blocks_a_sum(&body->kernel->nest, step))
-        value = FORMAT(out, "block ? vec_add(%s, %s) : %s", old, value, value);
 
     if (step->kind == STEP_UPDATE)
         emit_update(body, kernel_buffer(body->kernel, stage, &step->result), element, value);
@@ -236,6 +283,18 @@ static void finish_in_loop(const Tile *tile) {
         line(body->out, "}");
 }
 
+// Before the last block, the sums only wait in the result.
+static void pause_sums(const Tile *tile) {
+    Body *body = tile->body;
+    const Nest *nest = &body->kernel->nest;
+    line(body->out, "if (block + %d < %s) {", nest->block,
+         axis_end(body, nest->block_axis, tile->head->extents[nest->block_axis]));
+    for (int p = 0; p < tile->point_count; p++)
+        emit_store(body, body->kernel->stages, &tile->points[p], accumulator(tile, p, 0));
+    line(body->out, "continue;");
+    line(body->out, "}");
+}
+
 void emit_tile(Body *body, const int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
     Tile tile = lay_out_tile(body, sizes);
@@ -246,6 +305,8 @@ void emit_tile(Body *body, const int sizes[AXES]) {
             prefetch_updated(&tile, &kernel->stages[s]);
     if (tile.head->reduced)
         emit_sums(&tile);
+    if (kernel->stage_count > 1 && nest_blocks_a_sum(&kernel->nest, tile.head))
+        pause_sums(&tile);
 
     forget_values(body);
     if (kernel->finishes_in_loop && tile.point_count > 1)

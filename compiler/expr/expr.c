@@ -43,7 +43,7 @@ static uint64_t bits_of(double value) {
 static const Expr **slot_for(const ExprPool *pool, const Expr *wanted) {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15u;
     uint64_t hash = bits_of(wanted->value) + wanted->op;
-    for (int i = 0; i < op_info[wanted->op].arity; i++)
+    for (int i = 0; i < COUNT_OF(wanted->operands) && wanted->operands[i]; i++)
         hash = hash * golden_ratio + (uint64_t)wanted->operands[i]->id;
     for (size_t at = ((hash ^ hash >> 32) * golden_ratio) >> 32;; at++) {
         const Expr **slot = &pool->table[at & (size_t)(pool->capacity - 1)];

@@ -83,6 +83,9 @@ int expr_position(ExprList list, const Expr *node); // which must be in the list
 int expr_cost(ExprPool *pool, const Expr *expr);
 bool expr_contains(ExprPool *pool, const Expr *expr, const Expr *part);
 
+// True only if the formula is sure never to fall as its arguments rise.
+bool expr_never_falls(ExprPool *pool, const Expr *expr);
+
 // Puts arguments[n] for each argument n.
 const Expr *expr_substitute(ExprPool *pool, const Expr *expr, const Expr *const *arguments);
 const Expr *expr_replace(ExprPool *pool, const Expr *expr, const Expr *part, const Expr *with);

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 static void collect(Arena *arena, const Expr *expr, unsigned char *seen, ExprList *list) {
-    if (seen[expr->id / 8] & 1 << expr->id % 8)
-        return;
-    seen[expr->id / 8] |= 1 << expr->id % 8;
-    for (int i = 0; i < op_info[expr->op].arity; i++)
-        collect(arena, expr->operands[i], seen, list);
     ARENA_PUSH(arena, list->nodes, list->count, expr);
+    seen[expr->id / 8] |= 1 << expr->id % 8;
+    for (int i = 0; i < op_info[expr->op].arity; i++) {
+        const Expr *operand = expr->operands[i];
+        if (!(seen[operand->id / 8] & 1 << operand->id % 8))
+            collect(arena, operand, seen, list);
+    }
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -41,6 +42,17 @@ int expr_cost(ExprPool *pool, const Expr *expr) {
     for (int i = 0; i < list.count; i++)
         cost += op_info[list.nodes[i]->op].cost;
     return cost;
+}
+
+bool expr_never_falls(ExprPool *pool, const Expr *expr) {
+    static const bool rises[OP_COUNT] = {
+        [OP_CONSTANT] = true, [OP_ARGUMENT] = true, [OP_ADD] = true,  [OP_MIN] = true,
+        [OP_MAX] = true,      [OP_EXP] = true,      [OP_TANH] = true, [OP_ERF] = true};
+    ExprList list = expr_nodes(pool, expr);
+    for (int i = 0; i < list.count; i++)
+        if (!rises[list.nodes[i]->op])
+            return false;
+    return true;
 }
 
 // Rebuilds the formula with `with` for `part`, and with `arguments`, if any, for its own.

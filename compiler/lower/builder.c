@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { DEEPEST_GUESS = 6 };
+
 Tensor *new_tensor(Builder *b, const char *name, const int extents[DIMS], bool has_rows) {
     Graph *graph = b->graph;
     Tensor *tensor = ARENA_NEW(graph->arena, Tensor, 1);
@@ -9,7 +11,8 @@ Tensor *new_tensor(Builder *b, const char *name, const int extents[DIMS], bool h
                        .name = name,
                        .extents = {extents[0], extents[1], extents[2], extents[3]},
                        .has_rows = has_rows,
-                       .parameter = NO_PARAMETER};
+                       .parameter = NO_PARAMETER,
+                       .density = 1};
     ARENA_PUSH(graph->arena, graph->tensors, graph->tensor_count, tensor);
     return tensor;
 }
@@ -161,7 +164,30 @@ Step *new_step(Builder *b, StepKind kind, Access result, const Expr *formula, co
     return step;
 }
 
+// Takes a rectifier, and any other condition but a random one, to hold half the time.
+static double guess_density(const Graph *graph, const Expr *expr, int depth) {
+    const Expr *const *parts = expr->operands;
+    if (expr->op == OP_ARGUMENT && operand_access(graph, (int)expr->value))
+        return operand_access(graph, (int)expr->value)->tensor->density;
+    if (expr->op == OP_CONSTANT || depth == 0)
+        return !expr_is(expr, 0);
+    if (expr->op == OP_MAX && (expr_is(parts[0], 0) || expr_is(parts[1], 0)))
+        return 0.5;
+    if (expr->op == OP_MULTIPLY)
+        return guess_density(graph, parts[0], depth - 1) *
+               guess_density(graph, parts[1], depth - 1);
+    if (!expr_is_choice(expr) || expr->op == OP_IF_EQUAL)
+        return 1;
+    bool is_random =
+        parts[0]->op == OP_ARGUMENT && graph->operands[(int)parts[0]->value].kind == OPERAND_RANDOM;
+    double chance = is_random ? parts[1]->value : 0.5;
+    return chance * guess_density(graph, parts[2], depth - 1) +
+           (1 - chance) * guess_density(graph, parts[3], depth - 1);
+}
+
 void insert_step(Builder *b, int position, Step *step) {
+    if (step->kind == STEP_SET && !step->reduced)
+        step->result.tensor->density = guess_density(b->graph, step->formula, DEEPEST_GUESS);
     Program *program = b->program;
     ARENA_PUSH(b->graph->arena, program->steps, program->step_count, step);
     memmove(program->steps + position + 1, program->steps + position,

@@ -34,6 +34,7 @@ typedef struct Tensor {
     bool updated;                 // by the optimizer
     bool decays;                  // l2 applies to it
     bool packed;                  // its elements are bits, not numbers
+    double density;               // a guess at the share of its elements that are not 0
     int *operands, operand_count; // those that read it
 } Tensor;
 

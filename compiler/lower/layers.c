@@ -9,6 +9,7 @@ typedef struct {
     const Layer *layer;
     Tensor *input, *addend;
     Shape output;
+    const Layer *pool; // a max_pool that may be applied ahead of the bias, or NULL
 } Site;
 
 static Shape shape_of(const Tensor *tensor) {
@@ -27,6 +28,21 @@ static Access sliding(const Site *site, Tensor *image, Axis channel) {
                    site->output);
 }
 
+// The gradient goes to the first of a window's largest values, as in PyTorch.
+static Tensor *lower_max_pool(Builder *b, const Site *site) {
+    const Expr *x = element(b, sliding(site, site->input, AXIS_O));
+    Tensor *pooled = assign_largest(b, new_activations(b, "pooled", site->output), x);
+    Step *pooling = last_step(b);
+
+    int height = window_height(site->layer), width = site->layer->kernel;
+    const Expr *earliness = SUBTRACT(NUMBER(height * width), window_position(b, height, width));
+    Tensor *winner =
+        assign_largest(b, new_like(b, "winner", pooled),
+                       APPLY(OP_IF_EQUAL, x, value_of(b, pooled), earliness, NUMBER(0)));
+    pooling->slope = APPLY(OP_IF_EQUAL, earliness, value_of(b, winner), NUMBER(1), NUMBER(0));
+    return pooled;
+}
+
 static Tensor *weigh(Builder *b, const Site *site, Access input, int height, int width) {
     const Layer *layer = site->layer;
     const Quantisation *quantisation = &b->graph->quantisation;
@@ -41,6 +57,8 @@ static Tensor *weigh(Builder *b, const Site *site, Access input, int height, int
     Tensor *dot = assign(b, new_activations(b, "dot", site->output),
                          MULTIPLY(element(b, input), value_of(b, weight)));
     last_step(b)->weighs = true;
+    if (site->pool)
+        dot = lower_max_pool(b, &(Site){site->pool, dot, .output = site->pool->output});
     if (layer->bias == NO_PARAMETER)
         return dot;
     return assign(b, new_like(b, "biased", dot),
@@ -75,21 +93,6 @@ static Tensor *lower_avg_pool(Builder *b, const Site *site) {
     double area = window_height(site->layer) * site->layer->kernel;
     return assign(b, new_activations(b, "pooled", site->output),
                   MULTIPLY(NUMBER(1 / area), element(b, sliding(site, site->input, AXIS_O))));
-}
-
-// The gradient goes to the first of a window's largest values, as in PyTorch.
-static Tensor *lower_max_pool(Builder *b, const Site *site) {
-    const Expr *x = element(b, sliding(site, site->input, AXIS_O));
-    Tensor *pooled = assign_largest(b, new_activations(b, "pooled", site->output), x);
-    Step *pooling = last_step(b);
-
-    int height = window_height(site->layer), width = site->layer->kernel;
-    const Expr *earliness = SUBTRACT(NUMBER(height * width), window_position(b, height, width));
-    Tensor *winner =
-        assign_largest(b, new_like(b, "winner", pooled),
-                       APPLY(OP_IF_EQUAL, x, value_of(b, pooled), earliness, NUMBER(0)));
-    pooling->slope = APPLY(OP_IF_EQUAL, earliness, value_of(b, winner), NUMBER(1), NUMBER(0));
-    return pooled;
 }
 
 static const Expr *inverse_deviation(Builder *b, const Expr *variance) {
@@ -222,6 +225,17 @@ bool is_addend(const Network *network, int index) {
     return false;
 }
 
+// The largest of a window is the same before a bias and a rising activation as after them, and
+// pooling first leaves them a fraction of the work.
+static bool pools_first(Builder *b, int index) {
+    const Network *network = b->graph->network;
+    const Layer *layer = &network->layers[index];
+    return layer->kind == LAYER_CONV && index + 2 < network->layer_count &&
+           layer[1].kind == LAYER_MAX_POOL && layer[1].activation.formula->op == OP_ARGUMENT &&
+           expr_never_falls(b->pool, layer->activation.formula) && !is_addend(network, index) &&
+           !b->graph->quantisation.first_parameter;
+}
+
 Forward append_forward(Builder *b) {
     const Network *network = b->graph->network;
     Tensor **outputs = ARENA_NEW(b->graph->arena, Tensor *, network->layer_count);
@@ -234,7 +248,8 @@ Forward append_forward(Builder *b) {
         const Layer *layer = &network->layers[i];
         b->layer = i;
         b->prefix = layer->label ? layer->label : arena_format(b->graph->arena, "step%d", i + 1);
-        Site site = {layer, forward.outputs, NULL, layer->output};
+        Site site = {layer, forward.outputs, NULL, layer->output,
+                     pools_first(b, i) ? layer + 1 : NULL};
         if (layer->kind == LAYER_ADD)
             site.addend = outputs[layer->addend];
         forward.outputs = forward.logits = lowerings[layer->kind](b, &site);
@@ -244,8 +259,9 @@ Forward append_forward(Builder *b) {
         }
         const Expr *z = value_of(b, forward.logits);
         const Expr *y = drop(b, call(b, layer->activation.formula, z, NULL), forward.logits, i);
+        i += site.pool != NULL;
         // One formula for an activation and its dropout leaves one slope to remember, not two.
-        if (i + 1 < network->layer_count && layer[1].kind == LAYER_DROPOUT &&
+        if (i + 1 < network->layer_count && network->layers[i + 1].kind == LAYER_DROPOUT &&
             !is_addend(network, i))
             y = drop(b, y, forward.logits, ++i);
         if (y != z)

@@ -35,9 +35,14 @@ Axis stage_lane(const Kernel *kernel, const Stage *stage) {
     return NO_AXIS;
 }
 
+static int stage_dim(const Kernel *kernel, const Stage *stage, const Access *access) {
+    return contiguous_dim(stage->step, access, stage_lane(kernel, stage),
+                          stage == kernel->stages ? kernel->nest.skipped : NULL);
+}
+
 static bool is_in_registers(const Kernel *kernel, const Stage *stage, const Access *access) {
     if (access == &stage->step->result)
-        return !stage->stored;
+        return !stage->stored && !nest_blocks_a_sum(&kernel->nest, stage->step);
     for (const Stage *earlier = kernel->stages; earlier < stage; earlier++)
         if (earlier->step->result.tensor == access->tensor)
             return true;
@@ -45,7 +50,7 @@ static bool is_in_registers(const Kernel *kernel, const Stage *stage, const Acce
 }
 
 const Buffer *kernel_buffer(const Kernel *kernel, const Stage *stage, const Access *access) {
-    int dim = access_dim(access, stage_lane(kernel, stage));
+    int dim = stage_dim(kernel, stage, access);
     for (int i = 0; i < kernel->use_count && !is_in_registers(kernel, stage, access); i++) {
         const Buffer *buffer = kernel->uses[i].buffer;
         if (buffer->tensor == access->tensor && (dim < 0 ? !buffer->is_copy : buffer->inner == dim))
@@ -122,10 +127,10 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
                 const Access *read = operand_access(graph, step->operands[i]);
                 if (!read || is_in_registers(&kernel, stage, read))
                     continue;
-                int dim = access_dim(read, stage_lane(&kernel, stage));
+                int dim = stage_dim(&kernel, stage, read);
                 add_use(arena, &kernel, buffer_along(&wiring, read->tensor, dim), false);
             }
-            if (stage->stored)
+            if (!is_in_registers(&kernel, stage, &step->result))
                 add_use(arena, &kernel, own_buffer(&wiring, step->result.tensor),
                         step->kind != STEP_DELIVER);
         }

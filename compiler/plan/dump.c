@@ -18,6 +18,8 @@ const char *tile_text(const Plan *plan, const Kernel *kernel) {
                                 axis_letter(axis));
     }
     const char *text = *tile ? arena_format(arena, "%s; tiles of %s", loops, tile) : loops;
+    if (nest->skipped)
+        text = arena_format(arena, "%s; skips the zeros of %s", text, nest->skipped->tensor->name);
     if (nest->ways > 1)
         text = arena_format(arena, "%s, %d ways", text, nest->ways);
     if (nest->block_axis != NO_AXIS)

@@ -34,7 +34,7 @@ static Stage stage_after(const Step *head, const Step *step) {
 
 static bool can_join(const Graph *graph, const Kernel *kernel, const Step *step, Axis lane) {
     const Step *head = kernel_head(kernel);
-    if (!could_follow(head, step) || nest_blocks_a_sum(&kernel->nest, head))
+    if (!could_follow(head, step))
         return false;
     Stage stage = stage_after(head, step);
     bool single = access_axes(&head->result) == 0;

@@ -5,26 +5,36 @@
 #define KIB 1024
 
 const Isa isas[ISA_COUNT] = {
-    [ISA_AVX512] = {"avx512", 16, 32, true, false, 48 * KIB, 1024 * KIB, "SIMD_AVX512",
-                    "-mavx512f -mfma", "__builtin_cpu_supports(\"avx512f\")",
-                    "defined(__GNUC__) && defined(__AVX512F__)"},
-    [ISA_AVX2] = {"avx2", 8, 16, true, false, 32 * KIB, 512 * KIB, "SIMD_AVX2", "-mavx2 -mfma",
-                  "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")",
-                  "defined(__GNUC__) && defined(__AVX2__) && defined(__FMA__)"},
-    [ISA_NEON] = {"neon", 4, 32, true, false, 64 * KIB, 1024 * KIB, "SIMD_NEON", "", "true",
-                  "defined(__GNUC__) && defined(__aarch64__) && defined(__ARM_NEON)"},
-    [ISA_GENERIC] = {"generic", 4, 16, false, false, 32 * KIB, 512 * KIB, "SIMD_GENERIC", "",
-                     "true",
-                     "defined(__GNUC__) && (defined(__SSE2__) || defined(__wasm_simd128__))"},
-    [ISA_SCALAR] = {"scalar", 1, 16, false, false, 32 * KIB, 512 * KIB, "SIMD_SCALAR", "", "true",
-                    "1"},
+    [ISA_AVX512] = {"avx512", .lanes = 16, .registers = 32, .has_fma = true, .has_masks = true,
+                    .l1_bytes = 48 * KIB, .l2_bytes = 1024 * KIB, .macro = "SIMD_AVX512",
+                    .flags = "-mavx512f -mfma -mbmi",
+                    .cpu_test = "__builtin_cpu_supports(\"avx512f\")",
+                    .available = "defined(__GNUC__) && defined(__AVX512F__)"},
+    [ISA_AVX2] = {"avx2", .lanes = 8, .registers = 16, .has_fma = true, .has_masks = true,
+                  .l1_bytes = 32 * KIB, .l2_bytes = 512 * KIB, .macro = "SIMD_AVX2",
+                  .flags = "-mavx2 -mfma -mbmi",
+                  .cpu_test = "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\") "
+                              "&& __builtin_cpu_supports(\"bmi\")",
+                  .available = "defined(__GNUC__) && defined(__AVX2__) && defined(__FMA__)"},
+    [ISA_NEON] = {"neon", .lanes = 4, .registers = 32, .has_fma = true, .l1_bytes = 64 * KIB,
+                  .l2_bytes = 1024 * KIB, .macro = "SIMD_NEON", .flags = "", .cpu_test = "true",
+                  .available = "defined(__GNUC__) && defined(__aarch64__) && defined(__ARM_NEON)"},
+    [ISA_GENERIC] = {"generic", .lanes = 4, .registers = 16, .l1_bytes = 32 * KIB,
+                     .l2_bytes = 512 * KIB, .macro = "SIMD_GENERIC", .flags = "",
+                     .cpu_test = "true",
+                     .available =
+                         "defined(__GNUC__) && (defined(__SSE2__) || defined(__wasm_simd128__))"},
+    [ISA_SCALAR] = {"scalar", .lanes = 1, .registers = 16, .l1_bytes = 32 * KIB,
+                    .l2_bytes = 512 * KIB, .macro = "SIMD_SCALAR", .flags = "", .cpu_test = "true",
+                    .available = "1"},
 };
 
 static const Isa *native_isa(void) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx512f"))
         return &isas[ISA_AVX512];
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi"))
         return &isas[ISA_AVX2];
 #elif defined(__aarch64__)
     return &isas[ISA_NEON];
@@ -53,7 +63,7 @@ const Isa *isa_with_bf16(Arena *arena, const Isa *isa) {
     Isa *extended = arena_copy(arena, isa, 1, sizeof *isa);
     extended->has_bf16 = true;
     extended->macro = "SIMD_AVX512_BF16";
-    extended->flags = "-mavx512f -mfma -mavx512bf16";
+    extended->flags = "-mavx512f -mfma -mbmi -mavx512bf16";
     extended->cpu_test = "__builtin_cpu_supports(\"avx512bf16\")";
     return extended;
 }

@@ -9,6 +9,7 @@ typedef struct {
     int lanes, registers;
     bool has_fma;
     bool has_bf16;
+    bool has_masks;         // a comparison gives a bit for each lane, so zeros are quick to find
     int l1_bytes, l2_bytes; // of a typical core that has it
 
     const char *macro;     // picks its header in runtime/simd/simd.h

@@ -7,7 +7,11 @@
 #include <string.h>
 
 enum {
-    FOLLOW = AXIS_I + 1, // a choice beside r, o and i
+    // The choices beside r, o and i: to follow, and to skip the zeros of either operand.
+    FOLLOW = AXIS_I + 1,
+    SKIP_FIRST,
+    SKIP_SECOND,
+    CHOICES,
     LAYOUT_CASES = 8,
     MOST_JOINT_STEPS = 3,
     SEARCH_BUDGET = 10 * 1000 * 1000, // steps priced
@@ -27,7 +31,7 @@ typedef struct {
     Job job;
     const Program *program;
     const signed char *settled;
-    Prices (*prices)[FOLLOW + 1]; // by step and lane, the last being for no lane
+    Prices (*prices)[CHOICES]; // by step and choice, where FOLLOW stands for no lane
     int *choices;
     Axis *lanes;
     signed char *inner; // these three by tensor id
@@ -55,6 +59,20 @@ bool could_follow(const Step *head, const Step *next) {
 static bool can_be_lane(const Search *search, const Step *step, int axis) {
     return search->job.isa->lanes > 1 && axis <= AXIS_I && step->extents[axis] > 1 &&
            !(step->reduction == REDUCE_BYTES && has_axis(step->reduced, axis));
+}
+
+static const Access *skipped_by(const Search *search, const Step *step, int choice) {
+    bool skips = choice >= SKIP_FIRST && step->operand_count == 2;
+    return skips ? operand_access(search->job.graph, step->operands[choice - SKIP_FIRST]) : NULL;
+}
+
+// NO_AXIS for FOLLOW, and for a choice that the step does not have.
+static Axis chosen_lane(const Search *search, const Step *step, int choice) {
+    Job job = search->job;
+    job.step = step;
+    if (skipped_by(search, step, choice))
+        return lane_for_skipping(&job, skipped_by(search, step, choice));
+    return can_be_lane(search, step, choice) ? (Axis)choice : NO_AXIS;
 }
 
 static Axis fullest_lane(const Search *search, const Step *step) {
@@ -99,8 +117,9 @@ static void settle_writers(Search *search) {
         if (!step_computes(step))
             continue;
         int id = step->result.tensor->id;
-        Axis lane = can_be_lane(search, step, search->choices[i]) ? (Axis)search->choices[i]
-                                                                  : followed_lane(search, step);
+        Axis lane = chosen_lane(search, step, search->choices[i]);
+        if (lane == NO_AXIS)
+            lane = followed_lane(search, step);
         if (step->result.tensor->persistent && search->inner[id] >= 0 && lane != NO_AXIS)
             lane = access_axis(&step->result, search->inner[id]); // it changes in place
         search->lanes[i] = lane;
@@ -128,7 +147,9 @@ static double settle_readers(Search *search) {
         const Step *step = search->program->steps[i];
         for (int k = 0; k < step->operand_count; k++) {
             const Access *read = operand_access(graph, step->operands[k]);
-            int dim = read ? access_dim(read, search->lanes[i]) : -1;
+            int dim = read ? contiguous_dim(step, read, search->lanes[i],
+                                            skipped_by(search, step, search->choices[i]))
+                           : -1;
             if (dim < 0)
                 continue;
             const Tensor *tensor = read->tensor;
@@ -149,10 +170,13 @@ static double settle_readers(Search *search) {
 
 static Prices *prices_of(Search *search, int i) {
     Axis lane = search->lanes[i];
-    Prices *prices = &search->prices[i][lane == NO_AXIS ? FOLLOW : lane];
     search->job.step = search->program->steps[i];
+    const Access *skipped = skipped_by(search, search->job.step, search->choices[i]);
+    Prices *prices = &search->prices[i][skipped           ? search->choices[i]
+                                        : lane == NO_AXIS ? FOLLOW
+                                                          : (int)lane];
     if (prices->tile.arithmetic == 0)
-        prices->tile = choose_tile(&search->job, lane);
+        prices->tile = choose_tile(&search->job, lane, skipped);
     return prices;
 }
 
@@ -194,15 +218,15 @@ static void improve(Search *search, const int *members, int count, double *best)
     int kept[MOST_JOINT_STEPS], combinations = 1;
     for (int m = 0; m < count; m++) {
         kept[m] = search->choices[members[m]];
-        combinations *= FOLLOW + 1;
+        combinations *= CHOICES;
     }
     for (int combination = 0; combination < combinations && search->budget > 0; combination++) {
         bool sensible = true;
-        for (int m = 0, rest = combination; m < count; m++, rest /= FOLLOW + 1) {
-            int choice = search->choices[members[m]] = rest % (FOLLOW + 1);
-            sensible &= choice == FOLLOW
-                            ? count == 1
-                            : can_be_lane(search, search->program->steps[members[m]], choice);
+        for (int m = 0, rest = combination; m < count; m++, rest /= CHOICES) {
+            int choice = search->choices[members[m]] = rest % CHOICES;
+            sensible &= choice == FOLLOW ? count == 1
+                                         : chosen_lane(search, search->program->steps[members[m]],
+                                                       choice) != NO_AXIS;
         }
         double cycles = sensible ? total_cycles(search) : INFINITY;
         if (cycles < *best * 0.9999) {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5 };
+enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5, SHORT_LOOP = 4 };
 
 #define USABLE_SHARE 0.7      // of a cache, before its sets start to overflow
 #define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
@@ -33,10 +33,10 @@ double streaming_cycles(const Job *job, double bytes) {
     return bytes / (LINE_FLOATS * sizeof(float)) * per_line;
 }
 
-static void add_access(Traffic *traffic, const Access *access, Axis lane) {
+static void add_access(Traffic *traffic, const Access *access, const Nest *nest) {
     if (!access || traffic->count == MOST_ACCESSES)
         return;
-    int inner = access_dim(access, lane);
+    int inner = contiguous_dim(traffic->job->step, access, nest->lane, nest->skipped);
     if (inner < 0)
         inner = (int)traffic->job->inner[access->tensor->id];
     traffic->inner[traffic->count] = inner < 0 ? default_inner(access->tensor) : inner;
@@ -102,12 +102,13 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
 
     // Widens the spans a loop at a time, until one turn no longer fits each cache.
     double waits[CACHES] = {0}, held = 0;
-    for (int level = nest->loop_count; level >= -1; level--) {
-        Axis axis = level == nest->loop_count ? NO_AXIS
-                    : level < 0               ? nest->block_axis
-                                              : nest->loops[level];
+    for (int level = nest->loop_count + 1; level >= 0; level--) {
+        bool within_block = level > nest->block_level;
+        Axis axis = level > nest->loop_count     ? NO_AXIS
+                    : level == nest->block_level ? nest->block_axis
+                                                 : nest->loops[level - within_block];
         if (axis != NO_AXIS)
-            spans[axis] = axis == nest->block_axis && level >= 0 ? nest->block : extents[axis];
+            spans[axis] = axis == nest->block_axis && within_block ? nest->block : extents[axis];
         double turns = 1, lines = 0, scattered = 0;
         for (Axis each = 0; each < AXES; each++)
             turns *= (double)extents[each] / spans[each];
@@ -128,8 +129,10 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
         double results = tensor_size(job->step->result.tensor);
         arithmetic += divide_up(extents[nest->block_axis], nest->block) * results *
                       (has_axis(job->step->reduced, nest->lane) ? 4 : 2.0 / job->isa->lanes);
-        arithmetic += streaming_cycles(job, 3 * results * sizeof(float)); // it cannot be fused
+        arithmetic += streaming_cycles(job, results * sizeof(float));
     }
+    if (nest->skipped)
+        waits[0] *= nest->skipped->tensor->density;
     double longest = fmax(fmax(waits[0], waits[1]), waits[2]);
     return fmax(arithmetic, longest) + UNHIDDEN_SHARE * (waits[0] + waits[1] + waits[2]);
 }
@@ -172,18 +175,39 @@ static Nest arrange(const Traffic *traffic, Nest nest, AxisSet outside, AxisSet 
     nest.result_loops = nest.loop_count;
     append_loops(traffic, &nest, step->reduced & ~lane, largest_operand(traffic));
     append_loops(traffic, &nest, lane, 0);
+    // A loop of a few vectors is too short to be the innermost.
+    Axis *last = nest.loops + nest.loop_count - 1;
+    if (lane && lane != step->reduced &&
+        nest_units(traffic->job, nest.lane, nest.lane) <= SHORT_LOOP &&
+        step->extents[last[-1]] > SHORT_LOOP) {
+        last[0] = last[-1];
+        last[-1] = nest.lane;
+    }
     if (step->reduced)
         while (nest.ways > nest_units(traffic->job, nest.lane, nest.loops[nest.loop_count - 1]))
             nest.ways /= 2;
     return nest;
 }
 
+// Every row passes over one block of the other operand while that is in the nearest cache.
+static Nest arrange_skipping(const Traffic *traffic, Nest nest) {
+    const Step *step = traffic->job->step;
+    nest = arrange(traffic, nest, 1u << nest.lane, 0);
+    Axis summed = nest.loops[nest.result_loops];
+    if (nest.result_loops > 1 && step->extents[summed] > MASK_BITS) {
+        nest.block_axis = summed;
+        nest.block = MASK_BITS;
+        nest.block_level = 1;
+    }
+    return nest;
+}
+
 Nest order_loops(const Job *job, Nest tiled) {
     const Step *step = job->step;
     Traffic traffic = {.job = job};
-    add_access(&traffic, &step->result, tiled.lane);
+    add_access(&traffic, &step->result, &tiled);
     for (int i = 0; i < step->operand_count; i++)
-        add_access(&traffic, operand_access(job->graph, step->operands[i]), tiled.lane);
+        add_access(&traffic, operand_access(job->graph, step->operands[i]), &tiled);
     for (int cache = 0; cache < CACHES; cache++)
         traffic.capacity[cache] = cache_bytes(job, cache) / (LINE_FLOATS * sizeof(float));
 
@@ -192,6 +216,10 @@ Nest order_loops(const Job *job, Nest tiled) {
     AxisSet leading =
         step->kind == STEP_ADD ? axes & (1u << AXIS_R | 1u << AXIS_O | 1u << AXIS_I) : 0;
     Nest best = {.cycles = INFINITY};
+    if (tiled.skipped) {
+        consider(&traffic, arrange_skipping(&traffic, tiled), &best);
+        return best;
+    }
     consider(&traffic, arrange(&traffic, tiled, leading, 0), &best);
     if (!step->reduced || job->resident_bytes <= cache_bytes(job, 0))
         return best;
@@ -208,8 +236,13 @@ Nest order_loops(const Job *job, Nest tiled) {
                     continue;
                 if (inner != outer)
                     consider_blocks(&traffic, nest, inner, &best);
-                if (step->reduction == REDUCE_SUM && nest.loops[nest.result_loops] != nest.lane)
-                    consider_blocks(&traffic, nest, nest.loops[nest.result_loops], &best);
+                Axis summed = nest.loops[nest.result_loops];
+                bool can_pause =
+                    (step->reduction == REDUCE_SUM || step->reduction == REDUCE_HALVES) &&
+                    summed != nest.lane;
+                for (; can_pause && nest.block_level < 2 && nest.block_level < nest.result_loops;
+                     nest.block_level++)
+                    consider_blocks(&traffic, nest, summed, &best);
             }
     return best;
 }

@@ -6,6 +6,7 @@
 #include "compiler/plan/isa.h"
 
 enum { LINE_FLOATS = 16 }; // in a cache line
+enum { MASK_BITS = 64 };   // how many values are searched for zeros at once
 
 // An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
 // unit is a vector along the lane axis, and one element along any other.
@@ -15,16 +16,17 @@ typedef struct {
 } Split;
 
 typedef struct {
-    Axis lane; // NO_AXIS if the step has nothing to spread over the lanes
+    Axis lane;             // NO_AXIS if the step has nothing to spread over the lanes
+    const Access *skipped; // an operand whose zeros are passed over, or NULL
     Split splits[AXES];
     Axis loops[AXES]; // outermost first: the result's axes, then the reduced ones
     int result_loops, loop_count;
     int ways; // sets of accumulators that take turns in the innermost reduced loop
 
-    // An outermost loop walks this axis `block` elements at a time, so that the rest finds its
-    // operands in the cache. Blocks of a reduced axis add up in the result.
+    // One more loop, ahead of loops[block_level], walks this axis `block` elements at a time, so
+    // that the rest finds its operands in the cache. Between blocks, a sum waits in its result.
     Axis block_axis;
-    int block;
+    int block, block_level;
 
     int length;                // of its code: the accumulators of all its tiles
     double arithmetic, cycles; // estimates, without and with the wait for memory
@@ -48,6 +50,12 @@ static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
     return has_axis(step->reduced, nest->block_axis);
 }
 
+// The dimension of an operand that must be contiguous, or -1 if any may be.
+static inline int contiguous_dim(const Step *step, const Access *access, Axis lane,
+                                 const Access *skipped) {
+    return access_dim(access, access == skipped ? (Axis)__builtin_ctz(step->reduced) : lane);
+}
+
 // The layout of a tensor that nothing has a view on.
 static inline int default_inner(const Tensor *tensor) { return tensor->extents[0] > 1; }
 
@@ -55,7 +63,9 @@ static inline int default_inner(const Tensor *tensor) { return tensor->extents[0
 int step_operations(const Graph *graph, const Step *step);
 
 // The register tile with the least arithmetic time. Its loops are not ordered yet.
-Nest choose_tile(const Job *job, Axis lane);
+Nest choose_tile(const Job *job, Axis lane, const Access *skipped);
+// The lanes of a product that passes over an operand's zeros, or NO_AXIS if it cannot.
+Axis lane_for_skipping(const Job *job, const Access *skipped);
 // Orders and blocks the loops for the caches.
 Nest order_loops(const Job *job, Nest tiled);
 

@@ -8,15 +8,18 @@ enum {
     PIPES = 2,
     LOAD_PORTS = 2,
     ISSUE_WIDTH = 5,
-    LATENCY = 4,
-    HALVES_LATENCY = 6,
+    LATENCY = 5, // 4 at best, which a busy core does not keep up
+    HALVES_LATENCY = 7,
     OVERLAP_CYCLES = 30, // of one tile's chain, that the core hides behind its neighbours
     TILE_CYCLES = 4,
     LOOP_INSTRUCTIONS = 3,
     LANE_SUM_CYCLES = 3,
     MOST_WAYS = 8,
     RANDOM_OPERATIONS = 8,
+    MASK_CYCLES = 60, // to find the zeros, and to mispredict the end of the others
 };
+
+#define DENSEST_SKIPPED 0.6
 
 // A tile spans at most two of the result's axes.
 typedef struct {
@@ -155,6 +158,34 @@ static Nest tile_map(const Work *work) {
     return nest;
 }
 
+Axis lane_for_skipping(const Job *job, const Access *skipped) {
+    const Step *step = job->step;
+    AxisSet lacking = access_axes(&step->result) & ~access_axes(skipped);
+    if (!job->isa->has_masks || !step->weighs || step->kind != STEP_SET ||
+        step->reduction != REDUCE_SUM || skipped->tensor->density > DENSEST_SKIPPED ||
+        __builtin_popcount(step->reduced) != 1 || __builtin_popcount(lacking) != 1 ||
+        (step->reduced | lacking) >= 1u << AXIS_Y)
+        return NO_AXIS;
+    return (Axis)__builtin_ctz(lacking);
+}
+
+// One row of vectors, which loads a new operand for every product. That keeps pace only from the
+// nearest cache, so the row is no wider than a mask's worth of them can be there.
+static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
+    const Isa *isa = job->isa;
+    Nest nest = whole_nest(job, lane);
+    int fitting = isa->l1_bytes * 3 / 4 / (MASK_BITS * isa->lanes * (int)sizeof(float));
+    Split split = nest.splits[lane] = split_evenly(nest_units(job, lane, lane), fitting);
+    int depth = job->step->extents[__builtin_ctz(job->step->reduced)];
+    double turn = fmax(LATENCY, (split.size + 2.0) / LOAD_PORTS);
+    double tile = depth * skipped->tensor->density * turn +
+                  divide_up(depth, MASK_BITS) * MASK_CYCLES + split.size;
+    nest.skipped = skipped;
+    nest.arithmetic = tile * split_tiles(split) * tensor_size(job->step->result.tensor) /
+                      job->step->extents[lane];
+    return nest;
+}
+
 int step_operations(const Graph *graph, const Step *step) {
     static const int by_moments[] = {1, 3, 20};
     const Optimizer *optimizer = &graph->network->blueprint.settings.optimizer;
@@ -168,8 +199,10 @@ int step_operations(const Graph *graph, const Step *step) {
     return operations;
 }
 
-Nest choose_tile(const Job *job, Axis lane) {
+Nest choose_tile(const Job *job, Axis lane, const Access *skipped) {
     const Step *step = job->step;
+    if (skipped)
+        return tile_skipping(job, lane, skipped);
     Work work = {job, lane, step_operations(job->graph, step), 1, {0}, 0};
     if (!step->reduced)
         return tile_map(&work);

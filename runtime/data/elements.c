@@ -36,6 +36,7 @@ static double element_value(ElementType type, const uint8_t *bytes) {
     return *(const UnalignedDouble *)&bits;
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): to that check, all `omp simd` loops look alike
 WIDE_LOOPS static void widen(ElementType type, const uint8_t *bytes, int count, double *values) {
     if (is_byte_type(type)) {
 #pragma omp simd
@@ -77,6 +78,8 @@ WIDE_LOOPS static void scale(ElementType type, const uint8_t *bytes, int count,
                                multipliers[i]);
     }
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 void elements_scale(ElementType type, const void *elements, int count, const double *offsets,
                     const double *multipliers, float *values) {

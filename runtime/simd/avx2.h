@@ -36,3 +36,8 @@ INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], lon
     columns[2] = _mm256_shuffle_ps(high01, high23, 0x44);
     columns[3] = _mm256_shuffle_ps(high01, high23, 0xee);
 }
+
+#define HAS_MASKS
+INLINE unsigned vec_nonzero_lanes(vec x) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(x, _mm256_setzero_ps(), _CMP_NEQ_UQ));
+}

@@ -52,3 +52,8 @@ INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], lon
         columns[2 * i + 1] = _mm512_shuffle_ps(first_pair, second_pair, 0xee);
     }
 }
+
+#define HAS_MASKS
+INLINE unsigned vec_nonzero_lanes(vec x) {
+    return _mm512_cmp_ps_mask(x, _mm512_setzero_ps(), _CMP_NEQ_UQ);
+}

@@ -77,4 +77,16 @@ INLINE vec vec_if_within(long count, vec x, vec y) {
     return vec_if_less(vec_count_from(0), vec_splat((float)count), x, y);
 }
 
+#ifdef HAS_MASKS
+// A bit for each of the first 64 values, or the first `count`, that is not 0.
+INLINE uint64_t nonzeros(const float *values, long count) {
+    uint64_t found = 0;
+    UNROLL(8)
+    for (long i = 0; i < 64; i += LANES)
+        if (i < count)
+            found |= (uint64_t)vec_nonzero_lanes(vec_load(values + i)) << i;
+    return count < 64 ? found & ((UINT64_C(1) << count) - 1) : found;
+}
+#endif
+
 #endif

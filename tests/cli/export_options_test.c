@@ -11,9 +11,9 @@ SANDBOXED_SUITE(int8);
 static void assert_differentiates(const char *description, BuildKind kind) {
     train_model(description);
     EXPORT("--gradient");
-    build_driver(kind, "-DHAS_GRADIENT");
-    assert_close("the Jacobian", numbers_in(run_driver("gradient")),
-                 numbers_in(run_driver("differences")), 2e-3);
+    build_export(kind, "-DHAS_GRADIENT");
+    assert_close("the Jacobian", numbers_in(run_export("gradient")),
+                 numbers_in(run_export("differences")), 2e-3);
 }
 
 Test(gradient, by_raw_columns_in_the_users_units) {
@@ -32,8 +32,8 @@ Test(gradient, is_zero_through_a_step) {
     write_signals(4, 3, 2);
     train_model("input 3\ndense 1 step\n");
     EXPORT("--gradient");
-    build_driver(WITH_C99, "-DHAS_GRADIENT");
-    Numbers jacobians = numbers_in(run_driver("gradient"));
+    build_export(WITH_C99, "-DHAS_GRADIENT");
+    Numbers jacobians = numbers_in(run_export("gradient"));
     cr_assert(jacobians.count == 12);
     for (size_t i = 0; i < jacobians.count; i++)
         cr_assert(eq(dbl, jacobians.values[i], 0));
@@ -45,13 +45,13 @@ static void assert_learns_as_the_trainer(const char *description, BuildKind kind
     EXPORT("--trainable");
     expect_success(TRAIN_NET("--init", "model", "--no-shuffle", "--epochs", "2", "--log", "log",
                              "-o", "learned"));
-    build_driver(kind, "");
+    build_export(kind, "");
     const char *log = read_text("log");
     double losses[] = {json_field(log, "loss"), json_field(from_line(log, 2), "loss")};
-    assert_close("the loss", numbers_in(run_driver("losses")), (Numbers){losses, 2}, 1e-3);
-    assert_close("the weights", numbers_in(run_driver("weights")),
+    assert_close("the loss", numbers_in(run_export("losses")), (Numbers){losses, 2}, 1e-3);
+    assert_close("the weights", numbers_in(run_export("weights")),
                  numbers_in(RUN_OK("bakeprop", "show", "learned").out), 2e-5);
-    assert_close("the predictions", numbers_in(run_driver("predict_learned")),
+    assert_close("the predictions", numbers_in(run_export("predict_learned")),
                  predictions("learned", classes), 1e-4);
     assert_predicts(classes);
 }
@@ -93,8 +93,8 @@ Test(int8, scores_as_it_says_and_alike_on_every_instruction_set) {
     write_signals(90, 7 * 11, 3);
     train_model(QUANTISED "optimizer adam(rate = 0.01)\nbatch 8\n");
     const char *printed = EXPORT("--int8", "data.csv").out;
-    build_driver(WITH_TCC, "");
-    Numbers plain = numbers_in(run_driver("predict"));
+    build_export(WITH_TCC, "");
+    Numbers plain = numbers_in(run_export("predict"));
     assert_close("int8", plain, predictions("model", false), 0.04);
 
     Numbers targets = numbers_in(read_text("targets.txt"));
@@ -106,9 +106,9 @@ Test(int8, scores_as_it_says_and_alike_on_every_instruction_set) {
 
     static const BuildKind kinds[] = {WITH_GENERIC, WITH_AVX2, WITH_NEON, WITH_AVX512};
     for (int i = 0; i < COUNT_OF(kinds); i++) {
-        build_driver(kinds[i], "");
-        assert_close("one row", numbers_in(run_driver("predict_with")), plain, 1e-6);
-        assert_close("a batch", numbers_in(run_driver("predict_batch")), plain, 1e-6);
+        build_export(kinds[i], "");
+        assert_close("one row", numbers_in(run_export("predict_with")), plain, 1e-6);
+        assert_close("a batch", numbers_in(run_export("predict_batch")), plain, 1e-6);
     }
 }
 

@@ -28,7 +28,7 @@ ParameterizedTest(const BuildKind *kind, export, every_layer_with_every_compiler
     const char *source = read_text("out/net.c");
     cr_assert(strstr(source, "net_layer2_running_var") && !strstr(source, "net_int_running_var") &&
               !strstr(source, "net_layer4_running_var"));
-    build_driver(*kind, "");
+    build_export(*kind, "");
     assert_predicts(true);
 }
 
@@ -40,9 +40,9 @@ Test(export, every_activation_in_the_users_units) {
                 "dense 9 softplus\ndense 9 mish\ndense 9 sigmoid\ndense 1\n"
                 "optimizer adam(rate = 0.03)\nbatch 8\n");
     EXPORT(NULL);
-    build_driver(WITH_TCC, "");
+    build_export(WITH_TCC, "");
     assert_predicts(false);
-    build_driver(WITH_FAST_MATH, "");
+    build_export(WITH_FAST_MATH, "");
     assert_predicts(false);
 }
 
@@ -54,9 +54,9 @@ Test(export, undeclared_gaps_and_categories_give_nan) {
     write_text("inputs.txt", "nan 1 0  inf 1 0  1 inf 0  1 1 nan  1 1 2  1 1 -1  1 1 0.5  "
                              "1 1 1e30  1 nan 1");
     for (int fast = 0; fast < 2; fast++) {
-        build_driver(fast ? WITH_FAST_MATH : WITH_TCC, "");
-        cr_assert(eq(int, count_of_text(run_driver("classify"), "refused"), 8));
-        Numbers batch = numbers_in(run_driver("predict_batch"));
+        build_export(fast ? WITH_FAST_MATH : WITH_TCC, "");
+        cr_assert(eq(int, count_of_text(run_export("classify"), "refused"), 8));
+        Numbers batch = numbers_in(run_export("predict_batch"));
         for (size_t row = 0; row < 9; row++)
             cr_assert(eq(int, (bool)isnan(batch.values[row]), row < 8), "row %zu", row);
     }
@@ -66,10 +66,10 @@ Test(export, classify_names_the_predicted_class) {
     write_table(120, true);
     train_model(TABLE_INPUTS TARGET_KIND "dense 3 softmax\noptimizer adam(rate = 0.2)\n");
     EXPORT(NULL);
-    build_driver(WITH_TCC, "");
+    build_export(WITH_TCC, "");
     assert_predicts(true);
     char *expected = RUN_OK("bakeprop", "predict", "model", "data.csv").out;
-    cr_assert(eq(str, run_driver("classify"), (char *)from_line(expected, 2)));
+    cr_assert(eq(str, run_export("classify"), (char *)from_line(expected, 2)));
 }
 
 static void import_model(const char *path, const char *description, const char *weights) {
@@ -85,8 +85,8 @@ Test(export, huge_logits_give_probabilities) {
     import_model("net.nn", "input 2\ndense 2 softmax\n", IDENTITY);
     write_text("inputs.txt", "1000 0  -1000 -1001");
     for (int fast = 0; fast < 2; fast++) {
-        build_driver(fast ? WITH_FAST_MATH : WITH_TCC, "");
-        assert_close("predict", numbers_in(run_driver("predict")),
+        build_export(fast ? WITH_FAST_MATH : WITH_TCC, "");
+        assert_close("predict", numbers_in(run_export("predict")),
                      numbers_in("1 0 0.73105858 0.26894142"), 1e-6);
     }
 }
@@ -98,7 +98,7 @@ Test(export, timestamps_need_double_and_then_keep_their_variation) {
     assert_refused(RUN("bakeprop", "export", "model", "-o", "out"), "add --double");
     cr_assert(not(file_exists("out")));
     EXPORT("--double");
-    build_driver(WITH_C99, "-DINPUT=double");
+    build_export(WITH_C99, "-DINPUT=double");
     assert_predicts(false);
 }
 
@@ -127,8 +127,8 @@ Test(export, labels_stay_text_and_enums_stay_apart) {
         "dense 4(bias = false) softmax\n",
         "{\"layer1.weight\": [[9,0,0,0,0], [0,9,0,0,0], [0,0,9,0,0], [0,0,0,0,20]]}");
     write_text("inputs.txt", "0 0  1 0  2 0  0 1");
-    build_driver(WITH_C99, "");
-    cr_assert(eq(str, run_driver("classify"), "\"q\\\n*/%s\?\?/\n</script>\n\n<=50K\n"));
+    build_export(WITH_C99, "");
+    cr_assert(eq(str, run_export("classify"), "\"q\\\n*/%s\?\?/\n</script>\n\n<=50K\n"));
     const char *header = read_text("out/net.h");
     assert_contains(header, "NET_A_B_X_1 = 0,");
     assert_contains(header, "NET_A_B_X_1_2 = 1,");
@@ -159,8 +159,8 @@ Test(export, large_weights_are_written_as_strings) {
     train_model("input 601\nx: dense 443 tanh\nnet_x: dense 3 softmax\n");
     EXPORT(NULL);
     assert_contains(read_text("out/net.c"), "net_net_x_weight_padding");
-    build_driver(WITH_TCC, "");
+    build_export(WITH_TCC, "");
     assert_predicts(true);
-    build_driver(WITH_CPLUSPLUS, "-Wno-shadow"); // a kernel's net_x_weight hides layer x's
+    build_export(WITH_CPLUSPLUS, "-Wno-shadow"); // a kernel's net_x_weight hides layer x's
     assert_predicts(true);
 }

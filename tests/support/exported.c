@@ -1,6 +1,7 @@
 #include "tests/support/exported.h"
 
 #include "runtime/train/random.h"
+#include "tests/support/toolchain.h"
 #include "tests/support/training.h"
 
 #include <float.h>
@@ -8,12 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#if defined(__x86_64__)
-#define CPU_HAS(feature) __builtin_cpu_supports(feature)
-#else
-#define CPU_HAS(feature) false
-#endif
 
 #define WARNINGS " -Wall -Wextra -Wshadow -Wdouble-promotion -Wconversion -Werror"
 
@@ -76,9 +71,9 @@ void train_model(const char *description) {
 
 static const char *compiler_line(BuildKind kind) {
     bool needs_avx2 = kind == WITH_AVX2 || kind == WITH_FAST_MATH;
-    if (needs_avx2 && !(CPU_HAS("avx2") && CPU_HAS("fma")))
+    if (needs_avx2 && !(X86_HAS("avx2") && X86_HAS("fma")))
         cr_skip_test("this CPU lacks avx2");
-    if (kind == WITH_AVX512 && CPU_HAS("avx512f"))
+    if (kind == WITH_AVX512 && X86_HAS("avx512f"))
         return "gcc -O1 -march=native" WARNINGS;
     if (kind == WITH_AVX512 && !file_exists("/usr/include/simde/x86/avx512.h"))
         cr_skip_test("avx512 needs a CPU that has it, or SIMDe");
@@ -95,7 +90,7 @@ static const char *compiler_line(BuildKind kind) {
     }[kind];
 }
 
-void build_driver(BuildKind kind, const char *flags) {
+void build_export(BuildKind kind, const char *flags) {
     const char *line = arena_format(
         &test_arena, "%s %s -DHAS_EXPORT -I. '%s/tests/cli/export/driver.c' out/net.c -o %s -lm",
         compiler_line(kind), flags, SOURCE_DIR, kind == WITH_NEON ? "arm" : "driver");
@@ -106,7 +101,7 @@ void build_driver(BuildKind kind, const char *flags) {
     expect_success(outcome);
 }
 
-char *run_driver(const char *job) {
+char *run_export(const char *job) {
     return (file_exists("arm") ? RUN_OK("qemu-aarch64", "arm", job) : RUN_OK("./driver", job)).out;
 }
 
@@ -151,5 +146,5 @@ void assert_predicts(bool probabilities) {
     static const char *const jobs[] = {"predict", "predict_with", "predict_batch"};
     Numbers expected = predictions("model", probabilities);
     for (int i = 0; i < COUNT_OF(jobs); i++)
-        assert_close(jobs[i], numbers_in(run_driver(jobs[i])), expected, 2e-5);
+        assert_close(jobs[i], numbers_in(run_export(jobs[i])), expected, 2e-5);
 }

@@ -32,8 +32,8 @@ typedef enum {
 } BuildKind;
 
 // Any warning fails the test. Skips it if this machine cannot build or run that kind.
-void build_driver(BuildKind kind, const char *flags);
-char *run_driver(const char *job);
+void build_export(BuildKind kind, const char *flags);
+char *run_export(const char *job);
 
 typedef struct {
     double *values;

@@ -1,11 +1,5 @@
 #include "tests/support/toolchain.h"
 
-#ifdef __x86_64__
-#define X86_HAS(feature) __builtin_cpu_supports(feature)
-#else
-#define X86_HAS(feature) false
-#endif
-
 static Toolchain neon_toolchain(const char *compiler) {
 #ifdef __aarch64__
     return (Toolchain){"neon", compiler, .flags = {"-O2"}};
@@ -47,14 +41,8 @@ Toolchain choose_toolchain(int isa, unsigned seed) {
 }
 
 void build_driver(const Toolchain *chain, const char *const *arguments, const char *title) {
-    const char *line[32] = {chain->compiler,   "-std=c11", "-D_GNU_SOURCE",
-                            "-Wall",           "-Wextra",  "-Werror",
-
-                            ("-I" SOURCE_DIR),
-
-                            "-odriver"
-
-    };
+    const char *line[32] = {chain->compiler, "-std=c11", "-D_GNU_SOURCE", "-Wall",   "-Wextra",
+                            "-Werror",       "-I",       SOURCE_DIR,      "-odriver"};
     int count = 0;
     while (line[count])
         count++;

@@ -4,6 +4,12 @@
 
 #include "tests/support/sandbox.h"
 
+#ifdef __x86_64__
+#define X86_HAS(feature) __builtin_cpu_supports(feature)
+#else
+#define X86_HAS(feature) false
+#endif
+
 enum { TRIAL_ISAS = 5 }; // scalar, generic, avx2, neon, avx512
 
 // How this machine builds and runs an instruction set's code. Compiling is most of the tests' time,

@@ -67,7 +67,8 @@ static float name_take_step(name_state *state, const Input *inputs, const float 
     batch.dropout_key = (uint32_t)random_next(&keys);
     for (; batch.first_row < rows; batch.first_row += LEARN_ROWS) {
         batch.inputs = inputs + (long)batch.first_row * NAME_INPUTS;
-        batch.targets = targets ? targets + (long)batch.first_row * NAME_TARGETS : NULL;
+        if (NAME_TARGETS > 0)
+            batch.targets = targets + (long)batch.first_row * NAME_TARGETS;
         loss += name_learn(memory, memory + PERSISTENT_FLOATS, &batch,
                            lesser(LEARN_ROWS, rows - batch.first_row), pace);
     }
@@ -91,9 +92,10 @@ float name_train(name_state *state, const Input *inputs, const float *targets, s
         rows -= rows % batch; // batch_norm learns nothing from a lone row
     for (size_t done = 0; done < rows && rows >= FEWEST_STEP_ROWS; done += batch) {
         size_t count = rows - done < batch ? rows - done : batch;
-        loss += (float)count / (float)rows *
-                name_take_step(state, inputs + done * NAME_INPUTS,
-                               targets ? targets + done * NAME_TARGETS : NULL, (long)count);
+        loss +=
+            (float)count / (float)rows *
+            name_take_step(state, inputs + done * NAME_INPUTS,
+                           NAME_TARGETS > 0 ? targets + done * NAME_TARGETS : NULL, (long)count);
     }
     return loss;
 }
