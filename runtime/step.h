@@ -21,7 +21,7 @@ typedef struct {
     TargetForm target_form;
     const uint32_t *order;
     int rows;
-    int upcoming; // how many entries after order[rows - 1] the next call will use: a prefetch hint
+    int upcoming; // how many entries after order[rows - 1] later calls will use: a prefetch hint
 
     // For training. One step's rows may be spread over several calls, or over several machines.
     int first_row;        // the place of order[0] in the step

@@ -36,12 +36,12 @@ static void emit_transposition(Body *body, const Buffer *from, const Buffer *to)
 static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
     const char *batch = use_context(body, CONTEXT_BATCH), *rows = row_count(body);
     const char *view = view_text(body, buffer);
+    const int inputs = shape_size(body->plan->graph->network->blueprint.signature.input);
     if (port == PORT_INPUTS && body->routine->prefetches_on_receipt)
-        line(body->out, "prefetch_short_rows(%s);", batch);
+        line(body->out, "prefetch_batch(%s, %d);", batch, inputs);
     open_loop(body, "first", rows, "LANES");
     if (port == PORT_TARGETS)
-        line(body->out, "gather_targets(%s, %s, %d, first, %s);", view, batch,
-             shape_size(body->plan->graph->network->blueprint.signature.input), rows);
+        line(body->out, "gather_targets(%s, %s, %d, first, %s);", view, batch, inputs, rows);
     else
         line(body->out, "gather_%s(%s, %s, first, %s);",
              port == PORT_ROW_WEIGHTS ? "weights"

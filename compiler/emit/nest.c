@@ -67,10 +67,10 @@ static const char *task_count(Body *body) {
 
 void emit_nest(Body *body) {
     const Kernel *kernel = body->kernel;
-    if (kernel->lookahead)
-        line(body->out, "Lookahead ahead = lookahead_start(%s, %s);",
-             use_context(body, CONTEXT_BATCH),
-             kernel->shared ? use_context(body, CONTEXT_TEAM) : "NULL");
+    if (kernel->lookahead.lines)
+        line(body->out, "Lookahead ahead = lookahead_start(%s, %d, %d, %s);",
+             use_context(body, CONTEXT_BATCH), kernel->lookahead.first_row,
+             kernel->lookahead.end_row, kernel->shared ? use_context(body, CONTEXT_TEAM) : "NULL");
     declare_share(body, kernel->shared ? task_count(body) : NULL);
     emit_loops(body, 0, (int[AXES]){1, 1, 1, 1, 1, 1, 1});
 }

@@ -235,19 +235,6 @@ static void emit_store(Body *body, const Stage *stage, const Point *point, const
         line(out, "%s = vec_first(%s);", element, value);
 }
 
-// The weights that a tile will update arrive while it sums.
-static void prefetch_updated(const Tile *tile, const Stage *stage) {
-    Body *body = tile->body;
-    const Buffer *buffer = kernel_buffer(body->kernel, stage, &stage->step->result);
-    for (int p = 0; p < tile->point_count; p++) {
-        if (tile->points[p].shifts[body->kernel->nest.lane] % LINE_FLOATS)
-            continue;
-        const char *element = element_text(body, stage, &stage->step->result, &tile->points[p]);
-        for (int copy = 0; copy <= buffer->tensor->moments; copy++)
-            line(body->out, "PREFETCH(&%s + %ld);", element, copy * buffer->floats);
-    }
-}
-
 // Runs the kernel's stages at one point, whose sum, if there is one, is ready.
 static void finish_point(Body *body, const Point *point, const char *sum) {
     const Kernel *kernel = body->kernel;
@@ -298,11 +285,9 @@ static void pause_sums(const Tile *tile) {
 void emit_tile(Body *body, const int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
     Tile tile = lay_out_tile(body, sizes);
-    if (kernel->lookahead)
-        line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead);
-    for (int s = 0; s < kernel->stage_count; s++)
-        if (kernel->stages[s].prefetched)
-            prefetch_updated(&tile, &kernel->stages[s]);
+    if (kernel->lookahead.lines)
+        line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead.lines);
+
     if (tile.head->reduced)
         emit_sums(&tile);
     if (kernel->stage_count > 1 && nest_blocks_a_sum(&kernel->nest, tile.head))

@@ -4,7 +4,7 @@
 #include "compiler/plan/passes.h"
 
 enum { LONGEST_UNROLLED_EPILOGUE = 8 }; // in operations
-enum { LARGEST_CACHED_WEIGHTS = 16 << 10 };
+enum { LARGEST_SMALL_TILE = 4 };        // in vectors
 
 static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
                                 const Axis *reader_loops, const Axis *writer_loops) {
@@ -37,7 +37,8 @@ static bool can_join(const Graph *graph, const Kernel *kernel, const Step *step,
     if (!could_follow(head, step))
         return false;
     Stage stage = stage_after(head, step);
-    bool single = access_axes(&head->result) == 0;
+    bool single = access_axes(&head->result) == 0 ||
+                  (lane == NO_AXIS && has_axis(head->reduced, kernel->nest.lane));
     if (!single && stage.loop_of[lane] != kernel->nest.lane)
         return false;
     for (int i = 0; i < kernel->stage_count; i++) {
@@ -70,6 +71,12 @@ static void mark_stores(Arena *arena, const Graph *graph, Routine *routine) {
     }
 }
 
+// The next kernel waits for every cycle of it, so its sums should not pass through memory.
+static bool is_one_small_tile(const Kernel *kernel) {
+    return kernel_turns(kernel, kernel->nest.result_loops) == 1 &&
+           kernel->nest.length <= LARGEST_SMALL_TILE * kernel->nest.ways;
+}
+
 void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
                 Routine *routine) {
     routine->rows = program->rows;
@@ -79,8 +86,9 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
         if (kernel && can_join(graph, kernel, step, nests[i].lane)) {
             kernel->cycles += nests[i].arithmetic;
             epilogue += step_operations(graph, step);
-            kernel->finishes_in_loop =
-                kernel_head(kernel)->reduced && epilogue > LONGEST_UNROLLED_EPILOGUE;
+            kernel->finishes_in_loop = kernel_head(kernel)->reduced &&
+                                       epilogue > LONGEST_UNROLLED_EPILOGUE &&
+                                       !is_one_small_tile(kernel);
         } else {
             epilogue = 0;
             Kernel fresh = {.nest = nests[i], .cycles = nests[i].cycles};
@@ -91,9 +99,6 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
             kernel = &routine->kernels[routine->kernel_count - 1];
         }
         Stage stage = stage_after(kernel->stage_count ? kernel_head(kernel) : step, step);
-        stage.prefetched = step->kind == STEP_UPDATE && kernel->stage_count &&
-                           kernel_head(kernel)->reduced &&
-                           tensor_size(step->result.tensor) > LARGEST_CACHED_WEIGHTS;
         for (int s = 0; s < kernel->stage_count; s++)
             kernel->stages[s].feeds_next |=
                 step_reads(graph, step, kernel->stages[s].step->result.tensor);

@@ -13,6 +13,7 @@ enum {
     SKIP_SECOND,
     CHOICES,
     LAYOUT_CASES = 8,
+    MOST_SINGLE_SUMS = 4,
     MOST_JOINT_STEPS = 3,
     SEARCH_BUDGET = 10 * 1000 * 1000, // steps priced
 };
@@ -90,6 +91,13 @@ static Axis fullest_lane(const Search *search, const Step *step) {
     return fullest;
 }
 
+// A few sums across the lanes are best finished where they are. To be reloaded as a vector, they
+// would have to wait for their stores.
+static bool finishes_singly(const Step *head, Axis lane, const Step *next) {
+    return has_axis(head->reduced, lane) && !next->result.tensor->persistent &&
+           tensor_size(head->result.tensor) <= MOST_SINGLE_SUMS && could_follow(head, next);
+}
+
 // The lanes of the latest step whose result this one reads.
 static Axis followed_lane(const Search *search, const Step *step) {
     Axis lane = NO_AXIS;
@@ -99,7 +107,10 @@ static Axis followed_lane(const Search *search, const Step *step) {
         int writer = read ? search->writers[read->tensor->id] : -1;
         if (writer <= latest)
             continue;
-        int dim = access_dim(&search->program->steps[writer]->result, search->lanes[writer]);
+        const Step *source = search->program->steps[writer];
+        if (finishes_singly(source, search->lanes[writer], step))
+            return NO_AXIS;
+        int dim = access_dim(&source->result, search->lanes[writer]);
         if (dim >= 0 && access_axis(read, dim) != NO_AXIS) {
             lane = access_axis(read, dim);
             latest = writer;
@@ -304,7 +315,8 @@ Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Progr
                      .transposed = ARENA_NEW(arena, bool, tensors)};
     search.job = (Job){isa, graph, NULL, search.inner, resident_bytes(arena, graph, program), 0};
     for (int i = 0; i < steps; i++)
-        search.job.length_price += LENGTH_PRICE * step_points(program->steps[i]) / isa->lanes;
+        search.job.length_price +=
+            KNOB(LP, LENGTH_PRICE) * step_points(program->steps[i]) / isa->lanes;
 
     int *best_choices = NULL;
     double best = INFINITY;

@@ -16,6 +16,9 @@ int count_useful_threads(const Routine *routine);
 // Decides which kernels a team shares, and where it waits.
 void share_kernels(Routine *routine);
 
+// Decides which kernels fetch the next batch.
+void schedule_lookahead(const Graph *graph, Routine *routine);
+
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
 
 #endif

@@ -1,8 +1,6 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
-#include <math.h>
-
 // A vector has one layout; and an export has one copy of its weights for all instruction sets.
 static signed char *settled_layouts(Arena *arena, const Graph *graph, const Plan *model) {
     signed char *inner = ARENA_NEW(arena, signed char, graph->tensor_count);
@@ -16,26 +14,6 @@ static signed char *settled_layouts(Arena *arena, const Graph *graph, const Plan
             inner[id] = (signed char)model->persistent[id]->inner;
     }
     return inner;
-}
-
-// Shuffled rows come from anywhere in memory. The product with the most tiles fetches the next
-// batch a little at a time, so that the wait hides behind its arithmetic.
-static void schedule_lookahead(const Graph *graph, Routine *routine) {
-    int floats = shape_size(graph->network->blueprint.signature.input) + 1;
-    routine->prefetches_on_receipt = floats <= LINE_FLOATS;
-    Kernel *host = NULL;
-    double best = 0;
-    for (int k = 0; k < routine->kernel_count && !routine->prefetches_on_receipt; k++) {
-        Kernel *kernel = &routine->kernels[k];
-        double merit = kernel->cycles * (double)kernel_turns(kernel, kernel->nest.result_loops);
-        if (kernel_head(kernel) && kernel_head(kernel)->reduced && merit > best) {
-            best = merit;
-            host = kernel;
-        }
-    }
-    double lines = (double)routine->rows * (divide_up(floats, LINE_FLOATS) + 1);
-    if (host)
-        host->lookahead = (long)ceil(lines / (double)kernel_turns(host, host->nest.result_loops));
 }
 
 static void place_persistent(Arena *arena, Plan *plan, const signed char *inner) {

@@ -31,8 +31,14 @@ typedef struct {
     Axis loop_of[AXES + 1]; // for each of its axes, the first step's axis that stands for it
     bool stored;            // false if its result lives only in registers
     bool feeds_next;        // a later stage reads its result
-    bool prefetched;        // its result is fetched while the tile sums
+
 } Stage;
+
+// A kernel's part in fetching the next batch: some of its rows, so many cache lines for each tile.
+typedef struct {
+    int first_row, end_row;
+    long lines;
+} Fetch;
 
 // One function of the generated code: a step with the maps that finish it, or a transposition.
 typedef struct {
@@ -47,7 +53,7 @@ typedef struct {
     bool shared;    // by the team; otherwise it is member 0's
     int task_loops; // how many of the outer loops count out its tasks
     bool waits;     // for the whole team, before it starts
-    long lookahead; // cache lines of the next batch that each of its tiles fetches
+    Fetch lookahead;
 } Kernel;
 
 typedef struct {
@@ -55,7 +61,7 @@ typedef struct {
     Kernel *kernels;
     int kernel_count;
     long scratch_floats;
-    bool prefetches_on_receipt; // rows are so short that no kernel needs to look ahead
+    bool prefetches_on_receipt; // a batch is so small that no kernel needs to look ahead
 } Routine;
 
 typedef struct {

@@ -10,10 +10,12 @@ enum {
     ISSUE_WIDTH = 5,
     LATENCY = 5, // 4 at best, which a busy core does not keep up
     HALVES_LATENCY = 7,
+    ADD_LATENCY = 2,
     OVERLAP_CYCLES = 30, // of one tile's chain, that the core hides behind its neighbours
     TILE_CYCLES = 4,
     LOOP_INSTRUCTIONS = 3,
     LANE_SUM_CYCLES = 3,
+    LANE_SUM_LATENCY = 30,
     MOST_WAYS = 8,
     RANDOM_OPERATIONS = 8,
     MASK_CYCLES = 60, // to find the zeros, and to mispredict the end of the others
@@ -66,7 +68,8 @@ static int registers_for(const Work *work, const Tile *tile) {
     return tile->sizes[0] * tile->sizes[1] * tile->ways + all - most + temporaries;
 }
 
-static double tile_cycles(const Work *work, const Tile *tile) {
+// A step's only tile has no neighbours to hide its chain of sums behind.
+static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     const Step *step = work->job->step;
     double points = tile->sizes[0] * tile->sizes[1], loads = 0;
     for (int i = 0; i < work->operand_count; i++)
@@ -74,15 +77,18 @@ static double tile_cycles(const Work *work, const Tile *tile) {
     double operations = points * work->operations;
     double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
     // Ports that are all busy get in each other's way, so loads count for a little in any case.
-    double iteration = fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + 0.04 * loads;
+    double iteration =
+        fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + KNOB(LW, 0.04) * loads;
+    bool sums_lanes = has_axis(step->reduced, work->lane);
     double chain =
         work->depth / tile->ways * (step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY) -
-        OVERLAP_CYCLES;
-    double finish = has_axis(step->reduced, work->lane) ? LANE_SUM_CYCLES
-                    : step->kind == STEP_ADD            ? 1.5
-                                                        : 1;
-    return fmax(work->depth * iteration, chain) + points * (finish + 2 * (tile->ways - 1)) +
-           TILE_CYCLES;
+        (alone ? 0 : OVERLAP_CYCLES);
+    double finish = sums_lanes ? LANE_SUM_CYCLES : step->kind == STEP_ADD ? 1.5 : 1;
+    double merges = points * (tile->ways - 1);
+    double tail =
+        alone ? merges / PIPES + ADD_LATENCY * log2(tile->ways) + sums_lanes * LANE_SUM_LATENCY
+              : 2 * merges;
+    return fmax(work->depth * iteration, chain) + points * finish + tail + TILE_CYCLES;
 }
 
 static Nest whole_nest(const Job *job, Axis lane) {
@@ -100,6 +106,14 @@ static void consider(const Work *work, Tile tile, Nest *best) {
         splits[i] = split_evenly(nest_units(job, work->lane, tile.axes[i]), tile.sizes[i]);
     if (splits[0].size != tile.sizes[0] || splits[1].size != tile.sizes[1])
         return;
+    double others = 1; // turns of the loops that the tile does not span
+    for (Axis axis = 0; axis < AXES; axis++) {
+        if (axis == tile.axes[0] || axis == tile.axes[1])
+            nest.splits[axis] = splits[axis == tile.axes[1]];
+        else if (!has_axis(job->step->reduced, axis))
+            others *= nest.splits[axis].count;
+    }
+    bool alone = others * split_tiles(splits[0]) * split_tiles(splits[1]) == 1;
     for (int variant = 0; variant < 4; variant++) {
         Tile part = tile;
         double count = 1;
@@ -107,15 +121,10 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             part.sizes[i] = variant >> i & 1 ? splits[i].rest_size : splits[i].size;
             count *= variant >> i & 1 ? splits[i].rest_count : splits[i].count;
         }
-        nest.arithmetic += count > 0 ? count * tile_cycles(work, &part) : 0;
+        nest.arithmetic += count > 0 ? others * count * tile_cycles(work, &part, alone) : 0;
         nest.length += count > 0 ? part.sizes[0] * part.sizes[1] * part.ways : 0;
     }
-    for (Axis axis = 0; axis < AXES; axis++) {
-        if (axis == tile.axes[0] || axis == tile.axes[1])
-            nest.splits[axis] = splits[axis == tile.axes[1]];
-        else if (!has_axis(job->step->reduced, axis))
-            nest.arithmetic *= nest.splits[axis].count;
-    }
+
     nest.ways = tile.ways;
     if (nest.arithmetic + job->length_price * nest.length <
         best->arithmetic + job->length_price * best->length)
@@ -181,8 +190,8 @@ static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
     double tile = depth * skipped->tensor->density * turn +
                   divide_up(depth, MASK_BITS) * MASK_CYCLES + split.size;
     nest.skipped = skipped;
-    nest.arithmetic = tile * split_tiles(split) * tensor_size(job->step->result.tensor) /
-                      job->step->extents[lane];
+    nest.arithmetic = KNOB(SK, 1) * tile * split_tiles(split) *
+                      tensor_size(job->step->result.tensor) / job->step->extents[lane];
     return nest;
 }
 

@@ -11,8 +11,13 @@ INLINE vec vec_sqrt(vec x) { return _mm512_mask_sqrt_ps(x, EVERY_LANE, x); }
 INLINE vec vec_min(vec a, vec b) { return _mm512_maskz_min_ps(EVERY_LANE, b, a); }
 INLINE vec vec_max(vec a, vec b) { return _mm512_maskz_max_ps(EVERY_LANE, b, a); }
 
+#define CHOOSE(a, relation, predicate, b, x, y)                                                    \
+    _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, predicate), y, x)
+
 // Each lane's partner at a distance of 8, 4, 2 or 1.
 INLINE vec vec_partners(vec x, int distance) {
+    if (distance <= 2) // within a quarter, which is quicker
+        return distance == 2 ? _mm512_shuffle_ps(x, x, 0x4e) : _mm512_shuffle_ps(x, x, 0xb1);
     __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
     return _mm512_maskz_permutexvar_ps(EVERY_LANE,
                                        _mm512_xor_si512(lanes, _mm512_set1_epi32(distance)), x);

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-enum { LINE_FLOATS = 16 };
+enum { LINE_FLOATS = 16, NEAREST_PREFETCHED_ROW = 8 };
 
 // Every member walks a kernel's loops, and does the tasks in its own run of them. Who does a task
 // never changes its arithmetic, so the bits do not depend on the team's size.
@@ -86,12 +86,18 @@ typedef struct {
     long row, end, column;
 } Lookahead;
 
-// With a team, each member fetches its own part.
-INLINE Lookahead lookahead_start(const Batch *batch, const Team *team) {
+// A step of a few rows is over before memory answers, so those look several steps ahead.
+INLINE long first_upcoming(const Batch *batch) {
+    return batch->rows < NEAREST_PREFETCHED_ROW ? NEAREST_PREFETCHED_ROW : batch->rows;
+}
+
+// For the upcoming rows from `first` to `end`. With a team, each member fetches its own part.
+INLINE Lookahead lookahead_start(const Batch *batch, long first, long end, const Team *team) {
     long member = team ? team->member : 0, members = team ? team->size : 1;
-    long rows = batch->rows, upcoming = batch->upcoming;
-    return (Lookahead){batch, rows + upcoming * member / members,
-                       rows + upcoming * (member + 1) / members, 0};
+    long start = first_upcoming(batch) + first, count = end - first;
+    return (Lookahead){
+        batch, start + count * member / members,
+        lesser(start + count * (member + 1) / members, batch->rows + batch->upcoming), 0};
 }
 
 INLINE void lookahead_advance(Lookahead *ahead, long lines) {
@@ -107,10 +113,12 @@ INLINE void lookahead_advance(Lookahead *ahead, long lines) {
     }
 }
 
-// The same for rows so short that each is fetched at once.
-INLINE void prefetch_short_rows(const Batch *batch) {
-    for (long row = batch->rows; row < batch->rows + batch->upcoming; row++) {
-        PREFETCH(batch_row(batch, row));
+// The same for a batch so small that it is fetched at once.
+INLINE void prefetch_batch(const Batch *batch, long inputs) {
+    long first = first_upcoming(batch);
+    for (long row = first; row < batch->rows + lesser(first, batch->upcoming); row++) {
+        for (long column = 0; column < inputs; column += LINE_FLOATS)
+            PREFETCH(batch_row(batch, row) + column);
         PREFETCH(batch_row(batch, row) + batch->stride - 1);
     }
 }

@@ -14,13 +14,17 @@ INLINE vec vec_div(vec a, vec b) { return a / b; }
 INLINE vec vec_neg(vec x) { return -x; }
 INLINE vec vec_abs(vec x) { return (vec)((bits)x & 0x7fffffffu); }
 
+#ifndef CHOOSE
 INLINE vec vec_select(bits mask, vec x, vec y) {
     return (vec)(((bits)x & mask) | ((bits)y & ~mask));
 }
-INLINE vec vec_if_less(vec a, vec b, vec x, vec y) { return vec_select((bits)(a < b), x, y); }
-INLINE vec vec_if_equal(vec a, vec b, vec x, vec y) { return vec_select((bits)(a == b), x, y); }
+#define CHOOSE(a, relation, predicate, b, x, y) vec_select((bits)((a)relation(b)), x, y)
+#endif
+
+INLINE vec vec_if_less(vec a, vec b, vec x, vec y) { return CHOOSE(a, <, _CMP_LT_OQ, b, x, y); }
+INLINE vec vec_if_equal(vec a, vec b, vec x, vec y) { return CHOOSE(a, ==, _CMP_EQ_OQ, b, x, y); }
 INLINE vec vec_if_less_equal(vec a, vec b, vec x, vec y) {
-    return vec_select((bits)(a <= b), x, y);
+    return CHOOSE(a, <=, _CMP_LE_OQ, b, x, y);
 }
 
 INLINE bits bits_of(vec x) { return (bits)x; }

@@ -3,6 +3,7 @@
 
 #include "runtime/train/random.h"
 
+#include <limits.h>
 #include <math.h>
 
 typedef struct {
@@ -63,7 +64,7 @@ static void take_stretch(void *context, const Team *team) {
         }
         batch.order = stretch->order + cursor.row;
         cursor.row += rows;
-        batch.upcoming = (int)smaller(size, epoch_rows - cursor.row);
+        batch.upcoming = (int)smaller(INT_MAX / 2, epoch_rows - cursor.row);
         batch.dropout_key = (uint32_t)random_at(keys, cursor.step++);
         // Once both powers are this small, the corrections are 1 as floats.
         if (adam && cursor.beta1_power + cursor.beta2_power > 0x1p-28) {

@@ -64,29 +64,40 @@ INLINE vec scaling_at(const float *table, long column) {
                                : vec_load(table + column);
 }
 
+#if LANES > 1 && !HAS_DOUBLE_INPUTS
+// Returns the top bit in each lane that holds no number.
+INLINE bits encode_vector(float *units, const float *raw, long column) {
+    vec x = vec_load(raw + column);
+    if (IS_SCALED)
+        x = vec_fma(vec_sub(x, scaling_at(name_offsets, column)), scaling_at(name_factors, column),
+                    scaling_at(name_residues, column));
+    vec_store(units + column, x);
+    return (bits_of(x) & 0x7f800000u) + 0x00800000u;
+}
+#endif
+
 INLINE int encode_row(View to, long row, const Input *raw) {
     int accepted = 1;
 #if LANES > 1 && !HAS_DOUBLE_INPUTS
     const long run = SCALED_TOGETHER > 1 ? SCALED_TOGETHER : NAME_INPUTS;
     if (run >= LANES && view_rows_are_contiguous(to)) {
         bits gaps = bits_of(vec_splat(0.0f));
-        for (long start = 0; start < NAME_INPUTS; start += run)
-            for (long i = 0; i < run; i += LANES) {
-                long column = start + (run % LANES ? lesser(i, run - LANES) : i);
-                vec x = vec_load(raw + column);
-                if (IS_SCALED)
-                    x = vec_fma(vec_sub(x, scaling_at(name_offsets, column)),
-                                scaling_at(name_factors, column),
-                                scaling_at(name_residues, column));
-                gaps |= (bits_of(x) & 0x7f800000u) + 0x00800000u;
-                vec_store(view_unit(to, row, 0) + column, x);
-            }
+        for (long start = 0; start < NAME_INPUTS; start += run) {
+            // The odd end overlaps its neighbour. It goes first, so that later loads do not wait.
+            if (run % LANES)
+                gaps |= encode_vector(view_unit(to, row, 0), raw, start + run - LANES);
+            UNROLL(4)
+            for (long i = 0; i + LANES <= run; i += LANES)
+                gaps |= encode_vector(view_unit(to, row, 0), raw, start + i);
+        }
         return vec_sum(bits_to_numbers(gaps >> 31)) < 1.0f;
     }
 #endif
     UNROLL(8)
     for (long column = 0; column < NAME_INPUTS; column++) {
-        float x = IS_SCALED ? scale_input(raw[column], column) : (float)raw[column];
+        // One at a time, as the caller has often just stored them: a wider load would have to wait.
+        Input value = ((const volatile Input *)raw)[column];
+        float x = IS_SCALED ? scale_input(value, column) : (float)value;
         accepted &= is_number(x);
         *view_unit(to, row, column) = x;
     }
