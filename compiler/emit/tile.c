@@ -8,7 +8,7 @@ typedef struct {
     Axis axes[2]; // the slow side and the fast side
     int sizes[2];
     Point *points;
-    int point_count;
+    int point_count, weight_lines;
 } Tile;
 
 int unit_of(const Body *body, Axis axis) {
@@ -32,6 +32,13 @@ const char *loop_limit(Body *body, Axis axis, int end) {
     return axis == nest->block_axis
                ? FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit)
                : limit;
+}
+
+const char *more_blocks_text(Body *body) {
+    const Nest *nest = &body->kernel->nest;
+    return FORMAT(
+        body->out, "block + %d < %s", nest->block,
+        axis_end(body, nest->block_axis, kernel_head(body->kernel)->extents[nest->block_axis]));
 }
 
 static Point new_point(const Body *body) {
@@ -73,6 +80,8 @@ static void accumulate(const Tile *tile, int ways, const char *valid) {
     const Nest *nest = &body->kernel->nest;
     Axis axis = nest->loops[nest->loop_count - 1];
     forget_values(body);
+    if (tile->weight_lines)
+        fetch_weight_lines(body, tile->weight_lines);
     for (int way = 0; way < ways; way++)
         for (int p = 0; p < tile->point_count; p++) {
             Point point = tile->points[p];
@@ -273,9 +282,7 @@ static void finish_in_loop(const Tile *tile) {
 // Before the last block, the sums only wait in the result.
 static void pause_sums(const Tile *tile) {
     Body *body = tile->body;
-    const Nest *nest = &body->kernel->nest;
-    line(body->out, "if (block + %d < %s) {", nest->block,
-         axis_end(body, nest->block_axis, tile->head->extents[nest->block_axis]));
+    line(body->out, "if (%s) {", more_blocks_text(body));
     for (int p = 0; p < tile->point_count; p++)
         emit_store(body, body->kernel->stages, &tile->points[p], accumulator(tile, p, 0));
     line(body->out, "continue;");
@@ -288,6 +295,8 @@ void emit_tile(Body *body, const int sizes[AXES]) {
     if (kernel->lookahead.lines)
         line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead.lines);
 
+    if (kernel->weight_fetches)
+        tile.weight_lines = declare_weight_lines(body, tile.points, tile.point_count);
     if (tile.head->reduced)
         emit_sums(&tile);
     if (kernel->stage_count > 1 && nest_blocks_a_sum(&kernel->nest, tile.head))

@@ -15,4 +15,11 @@ const char *loop_limit(Body *body, Axis axis, int end);
 // Elements in one unit of an axis.
 int unit_of(const Body *body, Axis axis);
 
+// In a sum that goes in blocks: true before the last.
+const char *more_blocks_text(Body *body);
+
+// prefetch.c: ahead of a tile's sum, which returns a count of lines; and in each of its turns.
+int declare_weight_lines(Body *body, const Point *points, int count);
+void fetch_weight_lines(Body *body, int lines);
+
 #endif

@@ -20,7 +20,7 @@ enum {
 
 #define TRANSPOSE_CYCLES 2.0 // for each vector
 #define KERNEL_CYCLES 8.0
-#define LENGTH_PRICE 4e-5       // of the whole program's work
+#define LENGTH_PRICE 2e-5       // of the whole program's work
 #define WEIGHT_COPY_PENALTY 1e6 // inference may run on a small stack, with its weights in flash
 
 typedef struct {
@@ -315,8 +315,7 @@ Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Progr
                      .transposed = ARENA_NEW(arena, bool, tensors)};
     search.job = (Job){isa, graph, NULL, search.inner, resident_bytes(arena, graph, program), 0};
     for (int i = 0; i < steps; i++)
-        search.job.length_price +=
-            KNOB(LP, LENGTH_PRICE) * step_points(program->steps[i]) / isa->lanes;
+        search.job.length_price += LENGTH_PRICE * step_points(program->steps[i]) / isa->lanes;
 
     int *best_choices = NULL;
     double best = INFINITY;

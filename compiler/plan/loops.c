@@ -10,7 +10,7 @@ enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5, SHORT_LOOP = 4 };
 #define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
 #define SCATTERED_PENALTY 1.5 // on lines that the hardware cannot see coming
 
-#define cycles_per_line ((double[]){KNOB(C0, 2), KNOB(C1, 3.5), 8})
+static const double cycles_per_line[CACHES] = {2, 3.5, 8};
 
 typedef struct {
     const Job *job;
@@ -129,13 +129,12 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
         double results = tensor_size(job->step->result.tensor);
         arithmetic += divide_up(extents[nest->block_axis], nest->block) * results *
                       (has_axis(job->step->reduced, nest->lane) ? 4 : 2.0 / job->isa->lanes);
-        arithmetic += streaming_cycles(job, results * sizeof(float)) *
-                      (1 + KNOB(BS, 0) * divide_up(extents[nest->block_axis], nest->block));
+        arithmetic += streaming_cycles(job, results * sizeof(float));
     }
     if (nest->skipped)
         waits[0] *= nest->skipped->tensor->density;
     double longest = fmax(fmax(waits[0], waits[1]), waits[2]);
-    return fmax(arithmetic, longest) + KNOB(UH, UNHIDDEN_SHARE) * (waits[0] + waits[1] + waits[2]);
+    return fmax(arithmetic, longest) + UNHIDDEN_SHARE * (waits[0] + waits[1] + waits[2]);
 }
 
 static void consider(const Traffic *traffic, Nest nest, Nest *best) {

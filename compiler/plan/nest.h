@@ -73,11 +73,3 @@ Nest order_loops(const Job *job, Nest tiled);
 double streaming_cycles(const Job *job, double bytes);
 
 #endif
-#include <stdlib.h>
-#define KNOB(name, value)                                                                          \
-    ({                                                                                             \
-        static double k = -1;                                                                      \
-        if (k < 0)                                                                                 \
-            k = getenv(#name) ? atof(getenv(#name)) : (value);                                     \
-        k;                                                                                         \
-    })

@@ -19,6 +19,9 @@ void share_kernels(Routine *routine);
 // Decides which kernels fetch the next batch.
 void schedule_lookahead(const Graph *graph, Routine *routine);
 
+// Decides which kernels fetch the weights that they update.
+void schedule_weight_fetches(const Plan *plan, Routine *routine);
+
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
 
 #endif

@@ -59,6 +59,7 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     }
     if (request.hosted)
         schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
+    schedule_weight_fetches(plan, &plan->routines[PROGRAM_LEARN]);
     place_persistent(arena, plan, inner);
     return plan;
 }

@@ -54,6 +54,7 @@ typedef struct {
     int task_loops; // how many of the outer loops count out its tasks
     bool waits;     // for the whole team, before it starts
     Fetch lookahead;
+    int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
 } Kernel;
 
 typedef struct {

@@ -77,8 +77,7 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     double operations = points * work->operations;
     double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
     // Ports that are all busy get in each other's way, so loads count for a little in any case.
-    double iteration =
-        fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + KNOB(LW, 0.04) * loads;
+    double iteration = fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + 0.04 * loads;
     bool sums_lanes = has_axis(step->reduced, work->lane);
     double chain =
         work->depth / tile->ways * (step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY) -
@@ -183,15 +182,15 @@ Axis lane_for_skipping(const Job *job, const Access *skipped) {
 static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
     const Isa *isa = job->isa;
     Nest nest = whole_nest(job, lane);
-    int fitting = isa->l1_bytes * 3 / 4 / (MASK_BITS * isa->lanes * (int)sizeof(float));
+    int fitting = isa->l1_bytes * 2 / 3 / (MASK_BITS * isa->lanes * (int)sizeof(float));
     Split split = nest.splits[lane] = split_evenly(nest_units(job, lane, lane), fitting);
     int depth = job->step->extents[__builtin_ctz(job->step->reduced)];
     double turn = fmax(LATENCY, (split.size + 2.0) / LOAD_PORTS);
     double tile = depth * skipped->tensor->density * turn +
                   divide_up(depth, MASK_BITS) * MASK_CYCLES + split.size;
     nest.skipped = skipped;
-    nest.arithmetic = KNOB(SK, 1) * tile * split_tiles(split) *
-                      tensor_size(job->step->result.tensor) / job->step->extents[lane];
+    nest.arithmetic = tile * split_tiles(split) * tensor_size(job->step->result.tensor) /
+                      job->step->extents[lane];
     return nest;
 }
 

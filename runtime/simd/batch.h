@@ -44,8 +44,10 @@ INLINE const float *batch_row(const Batch *batch, long row) {
 INLINE void gather_strip(View to, const Batch *batch, long start, long first, long rows) {
     long units = to.channels * to.places;
     if (to.row != 1 || units == 1) {
+        const Batch held = *batch; // or every copy might have changed it
+        UNROLL(4)
         for (long row = first; row < lesser(first + LANES, rows); row++)
-            copy_row_in(to, row, batch_row(batch, row) + start);
+            copy_row_in(to, row, batch_row(&held, row) + start);
         return;
     }
     const float *sources[LANES];
@@ -69,6 +71,15 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
     if (batch->target_form != TARGETS_CLASS)
         return;
     long units = to.channels * to.places, end = lesser(first + LANES, rows);
+    if (to.places == 1 && to.row != 1 && units > 1) {
+        for (long row = first; row < end; row++) {
+            vec label = vec_splat(batch_row(batch, row)[start]);
+            for (long unit = 0; unit < units; unit += LANES)
+                vec_store(view_unit(to, row, unit), vec_if_equal(label, vec_count_from(unit),
+                                                                 vec_splat(1.0f), vec_splat(0.0f)));
+        }
+        return;
+    }
     if (to.row == 1 && units > 1)
         for (long unit = 0; unit < units; unit++)
             vec_store(view_unit(to, first, unit), vec_splat(0.0f));
@@ -76,6 +87,7 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
         for (long row = first; row < end; row++)
             for (long unit = 0; unit < units; unit++)
                 *view_unit(to, row, unit) = 0.0f;
+    UNROLL(4)
     for (long row = first; row < end; row++)
         *view_unit(to, row, (long)batch_row(batch, row)[start]) = 1.0f;
 }

@@ -7,6 +7,16 @@
 #include "runtime/pace.h"
 #include "runtime/simd/simd.h"
 
+// Fetches `count` more of a tile's lines, if any are left, and returns how many are done.
+INLINE int fetch_lines(const float *weights, const long *lines, int done, int count, int total) {
+    if (done == total)
+        return done;
+    UNROLL(4)
+    for (int i = 0; i < count; i++)
+        PREFETCH_NEAR(weights + lines[done + i]);
+    return done + count;
+}
+
 INLINE void update_sgd(float *weights, vec gradient, Pace pace) {
     vec_store(weights, vec_fma(vec_splat(-pace.rate), gradient, vec_load(weights)));
 }

@@ -46,6 +46,17 @@ Test(export, every_activation_in_the_users_units) {
     assert_predicts(false);
 }
 
+Test(export, wide_layers_skip_zeros) {
+    write_signals(110, 37, 3);
+    train_model("network net\ninput 37\ndense 270 relu\ndense 265 relu\ndense 3 softmax\n");
+    EXPORT(NULL);
+    cr_assert(strstr(read_text("out/net.c"), "skips the zeros") != NULL);
+    build_export(WITH_AVX2, "");
+    assert_predicts(true);
+    build_export(WITH_FAST_MATH, "");
+    assert_predicts(true);
+}
+
 Test(export, undeclared_gaps_and_categories_give_nan) {
     write_text("data.csv", "x,y,c,kind\n1,2,u,no\n2,1,v,yes\n3,5,u,no\n");
     train_model("input {\nx: number\ny: number(missing = mean)\nc: category(\"u\", \"v\")\n}\n"

@@ -72,6 +72,10 @@ static const RefNetwork large_networks[] = {
     {{530, 0, 0},
      .layers = {DENSE(300, "tanh"), DROPOUT(0.2), DENSE(130, "relu"), DENSE(10, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 130},
+    // plan_test holds that this one skips zeros, and fetches its weights.
+    {{20, 0, 0},
+     .layers = {DENSE(380, "relu"), DROPOUT(0.5), DENSE(375, "relu"), DROPOUT(0.5), DENSE(3, NULL)},
+     "mse", REF_MOMENTUM, .batch = 100},
     {{3, 14, 14},
      .layers = {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
                 AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},

@@ -63,6 +63,36 @@ Test(plan, only_large_steps_take_threads) {
     cr_assert(ge(int, large->useful_threads, 16));
 }
 
+Test(plan, products_skip_zeros_where_there_are_many) {
+    for (int isa = ISA_AVX512; isa <= ISA_AVX2; isa++) {
+        const Plan *plan =
+            plan_of("input 20\ndense 380 relu\ndropout 0.5\ndense 375 relu\ndropout 0.5\n"
+                    "dense 3\noptimizer sgd(momentum = 0.9)\nbatch 100\n",
+                    isa);
+        cr_assert(kernel_for(plan, "layer2_dot")->nest.skipped != NULL);
+        cr_assert(kernel_for(plan, "d_layer2_weight")->nest.skipped != NULL);
+        cr_assert(kernel_for(plan, "layer1_dot")->nest.skipped == NULL);
+        cr_assert(gt(int, kernel_for(plan, "layer2_weight")->weight_fetches, 0));
+        cr_assert(eq(int, kernel_for(plan, "layer1_weight")->weight_fetches, 0));
+    }
+}
+
+Test(plan, each_upcoming_row_is_fetched_once) {
+    const Plan *plan = plan_of("input 900\ndense 9 tanh\ndense 700\nbatch 100\n", ISA_AVX512);
+    const Routine *learn = &plan->routines[PROGRAM_LEARN];
+    int next = 0, hosts = 0;
+    for (int k = 0; k < learn->kernel_count; k++) {
+        Fetch fetch = learn->kernels[k].lookahead;
+        if (!fetch.lines)
+            continue;
+        cr_assert(eq(int, fetch.first_row, next));
+        next = fetch.end_row;
+        hosts++;
+    }
+    cr_assert(eq(int, next, 100));
+    cr_assert(gt(int, hosts, 1));
+}
+
 static void check_tiles(const Plan *plan, const Kernel *kernel) {
     const Nest *nest = &kernel->nest;
     int accumulators = nest->ways;

@@ -1,0 +1,60 @@
+// What the hardware cannot see coming: shuffled rows, and the weights that a tile will update.
+// Products fetch them a little at a time, so that the wait hides behind their arithmetic.
+#include "compiler/plan/passes.h"
+
+#include <math.h>
+
+enum { CYCLES_PER_LINE = 40, LINES_AT_ONCE = 32, MOST_LINES_A_TURN = 4 };
+
+// The cache lines that it can fetch and not be held up.
+static double capacity(const Kernel *kernel) {
+    if (!kernel_head(kernel) || !kernel_head(kernel)->reduced)
+        return 0;
+    return fmin(kernel->cycles / CYCLES_PER_LINE,
+                (double)kernel_turns(kernel, kernel->nest.result_loops) * LINES_AT_ONCE);
+}
+
+void schedule_lookahead(const Graph *graph, Routine *routine) {
+    const Signature *signature = &graph->network->blueprint.signature;
+    bool has_values = signature->output_kind != OUTPUT_SOFTMAX && !signature->autoencoder;
+    int floats = shape_size(signature->input) + (has_values ? signature->output_width : 1);
+    double row_lines = divide_up(floats, LINE_FLOATS) + 1, lines = row_lines * routine->rows,
+           total = 0;
+    if (lines <= LINES_AT_ONCE) {
+        routine->prefetches_on_receipt = true;
+        return;
+    }
+    for (int k = 0; k < routine->kernel_count; k++)
+        total += capacity(&routine->kernels[k]);
+    for (int k = routine->kernel_count - 1, end = routine->rows; k >= 0 && total > 0; k--) {
+        Kernel *kernel = &routine->kernels[k];
+        int rows = (int)fmin(end, ceil(capacity(kernel) * fmax(1, lines / total) / row_lines));
+        double tiles = (double)kernel_turns(kernel, kernel->nest.result_loops);
+        kernel->lookahead = (Fetch){end - rows, end, (long)ceil(rows * row_lines / tiles)};
+        end -= rows;
+    }
+}
+
+void schedule_weight_fetches(const Plan *plan, Routine *routine) {
+    const Isa *isa = plan->isa;
+    for (Kernel *kernel = routine->kernels; kernel < routine->kernels + routine->kernel_count;
+         kernel++) {
+        const Step *head = kernel_head(kernel);
+        if (!head || !head->reduced || isa->lanes == 1)
+            continue;
+        const Step *last = kernel->stages[kernel->stage_count - 1].step;
+        const Tensor *weights = last->result.tensor;
+        double floats = tensor_size(weights) * (1 + weights->moments);
+        if (last->kind != STEP_UPDATE || floats * sizeof(float) < isa->l2_bytes / 2.0)
+            continue;
+        const Nest *nest = &kernel->nest;
+        double lines = floats / LINE_FLOATS / (double)kernel_turns(kernel, nest->result_loops);
+        double turns = step_points(head) / tensor_size(weights) / nest->ways;
+        if (nest_blocks_a_sum(nest, head))
+            turns *= (double)nest->block / head->extents[nest->block_axis];
+        if (nest->skipped)
+            turns *= nest->skipped->tensor->density;
+        if (lines <= MOST_LINES_A_TURN * turns)
+            kernel->weight_fetches = (int)ceil(lines / turns);
+    }
+}
