@@ -17,7 +17,7 @@
 static const char *makefile(Arena *arena, const Plan *plan) {
     Writer writer = {.arena = arena}, *out = &writer;
     const char *name = plan->graph->network->blueprint.name;
-    verbatim(out, FORMAT(out, "# Written by bakeprop. `make` builds the trainer ./%s.\n", name));
+    verbatim(out, FORMAT(out, "# %s, compiled by bakeprop. `make` builds the trainer.\n", name));
     if (plan->graph->distributed)
         verbatim(out, "MPICC ?= mpicc\noverride CC = $(MPICC) -DBAKEPROP_MPI\n");
     verbatim(out,

@@ -55,6 +55,14 @@ static bool try_out(Arena *arena, Trial trial, const char *title, Error *error) 
     return true;
 }
 
+static bool check_quantisable(const Trained *trained, const char *path, Error *error) {
+    for (int i = 0; i < trained->network.layer_count; i++)
+        if (trained->quantisation.first_parameter[i] != NO_PARAMETER)
+            return true;
+    fail_at(error, path, 0, "none of its layers has enough inputs to be smaller in int8");
+    return with_hint(error, "export it without --int8");
+}
+
 bool calibrate(Arena *arena, Trained *trained, const Schema *schema, const Options *options,
                Error *error) {
     const Signature *signature = &trained->network.blueprint.signature;
@@ -64,8 +72,9 @@ bool calibrate(Arena *arena, Trained *trained, const Schema *schema, const Optio
         return false;
     Trial trial = {trained, dataset, score_start(arena, signature, schema)};
     prepare_to_measure(arena, trained);
-    bool done =
-        dataset_prepare(dataset, schema, false, error) && try_out(arena, trial, "f32 ", error);
+    bool done = check_quantisable(trained, options->model, error) &&
+                dataset_prepare(dataset, schema, false, error) &&
+                try_out(arena, trial, "f32 ", error);
     if (done)
         quantise_weights(arena, trained);
     done = done && try_out(arena, trial, "int8", error);

@@ -87,12 +87,19 @@ bool write_embedded(Arena *arena, const char *folder, const char *prefix, Error 
     return true;
 }
 
+// As in "// NAME, exported by bakeprop". A user's own file may well mention bakeprop in other ways.
+static bool is_our_first_line(const char *text) {
+    int matched = 0;
+    (void)sscanf(text, "%*[/#] %*[A-Za-z0-9_], %*[a-z] by bakeprop%n", &matched);
+    return matched > 0;
+}
+
 static bool may_replace(const char *path, Error *error) {
     FILE *file = fopen(path, "rb");
     char first_line[1024] = "";
     if (!file)
         return true;
-    bool ours = !fgets(first_line, sizeof first_line, file) || strstr(first_line, "by bakeprop");
+    bool ours = !fgets(first_line, sizeof first_line, file) || is_our_first_line(first_line);
     fclose(file);
     if (ours)
         return true;

@@ -134,11 +134,11 @@ static void prefetch_row(const Dataset *dataset, size_t row) {
 static void expand_categories(const Dataset *dataset, const float *held, float *units) {
     memset(units, 0, dataset->input_width * sizeof *units);
     for (int i = 0; i < dataset->held_inputs; i++) {
-        Placement placement = dataset->placements[i];
-        if (!placement.category_count)
-            units[placement.first_unit] = held[i];
+        UnitRange range = dataset->unit_ranges[i];
+        if (!range.category_count)
+            units[range.first_unit] = held[i];
         else if (held[i] >= 0)
-            units[placement.first_unit + (int)held[i]] = 1;
+            units[range.first_unit + (int)held[i]] = 1;
     }
 }
 

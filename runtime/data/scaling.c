@@ -118,8 +118,8 @@ static void fit_inputs(Arena *arena, const Dataset *dataset, const Summary *unit
         }
     }
     for (int i = 0; i < dataset->held_inputs; i++) {
-        Placement placement = dataset->placements[i];
-        for (int k = 0, unit = placement.first_unit; k < placement.category_count; k++, unit++) {
+        UnitRange range = dataset->unit_ranges[i];
+        for (int k = 0, unit = range.first_unit; k < range.category_count; k++, unit++) {
             schema->input_means[unit] = scaling.offsets[unit] = 0;
             scaling.divisors[unit] = 1;
         }

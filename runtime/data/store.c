@@ -30,13 +30,13 @@ static void *pages_reach(Pages *pages, size_t offset, size_t bytes) {
     return pages->bytes + offset;
 }
 
-// `placements` is NULL if value i is unit i.
-static Transform transform_of(Arena *arena, Scaling scaling, const Placement *placements,
+// `unit_ranges` is NULL if value i is unit i.
+static Transform transform_of(Arena *arena, Scaling scaling, const UnitRange *unit_ranges,
                               int count) {
     Transform transform = {ARENA_NEW(arena, double, count), ARENA_NEW(arena, double, count)};
     for (int i = 0; i < count; i++) {
-        int unit = placements ? placements[i].first_unit : i;
-        bool is_number = !placements || !placements[i].category_count;
+        int unit = unit_ranges ? unit_ranges[i].first_unit : i;
+        bool is_number = !unit_ranges || !unit_ranges[i].category_count;
         transform.offsets[i] = is_number ? scaling.offsets[unit] : 0;
         transform.multipliers[i] = is_number ? 1 / scaling.divisors[unit] : 1;
     }
@@ -45,10 +45,10 @@ static Transform transform_of(Arena *arena, Scaling scaling, const Placement *pl
 
 static void set_transforms(Arena *arena, const Dataset *dataset, const Schema *schema,
                            Transform *inputs, Transform *targets) {
-    *inputs =
-        dataset->keeps_array
-            ? transform_of(arena, schema->input_scaling, NULL, dataset->input_width)
-            : transform_of(arena, schema->input_scaling, dataset->placements, dataset->held_inputs);
+    *inputs = dataset->keeps_array
+                  ? transform_of(arena, schema->input_scaling, NULL, dataset->input_width)
+                  : transform_of(arena, schema->input_scaling, dataset->unit_ranges,
+                                 dataset->held_inputs);
     int slots = dataset->target_slots;
     Scaling scaling =
         schema->task == TASK_REGRESSION ? schema->target_scaling : identity_scaling(arena, slots);
@@ -76,10 +76,10 @@ static bool map_file(Dataset *dataset, const Source *source, Error *error) {
 static void place_inputs(Dataset *dataset, const Decoder *decoder) {
     dataset->held_inputs = dataset->keeps_array ? 0 : decoder->input_count;
     dataset->held_stride = (size_t)dataset->held_inputs + dataset->target_slots + 1;
-    dataset->placements = ARENA_NEW(&dataset->arena, Placement, dataset->held_inputs);
+    dataset->unit_ranges = ARENA_NEW(&dataset->arena, UnitRange, dataset->held_inputs);
     for (int i = 0, unit = 0; i < dataset->held_inputs; unit += decoder->inputs[i++].units) {
         const Field *field = &decoder->inputs[i];
-        dataset->placements[i] = (Placement){unit, field->categories ? field->units : 0};
+        dataset->unit_ranges[i] = (UnitRange){unit, field->categories ? field->units : 0};
         dataset->has_categories |= field->categories != NULL;
     }
 }
@@ -123,7 +123,7 @@ void store_centre(Dataset *dataset, const Decoder *decoder) {
         // A column that starts with gaps is centred on its first number.
         double value = decoder->input_values[i], *offset = &dataset->input_transform.offsets[i];
         if (dataset->rows == 0)
-            *offset = dataset->placements[i].category_count ? 0 : value;
+            *offset = dataset->unit_ranges[i].category_count ? 0 : value;
         else if (isnan(*offset))
             *offset = value;
     }
@@ -177,11 +177,11 @@ void store_inputs(const Dataset *dataset, size_t row, double *units) {
     if (dataset->has_categories)
         memset(units, 0, dataset->input_width * sizeof *units);
     for (int i = 0; i < dataset->held_inputs; i++) {
-        Placement placement = dataset->placements[i];
-        if (!placement.category_count)
-            units[placement.first_unit] = unscaled(dataset->input_transform, i, held[i]);
+        UnitRange range = dataset->unit_ranges[i];
+        if (!range.category_count)
+            units[range.first_unit] = unscaled(dataset->input_transform, i, held[i]);
         else if (held[i] >= 0)
-            units[placement.first_unit + (int)held[i]] = 1;
+            units[range.first_unit + (int)held[i]] = 1;
     }
 }
 
@@ -221,8 +221,8 @@ void store_rescale(Dataset *dataset, const Schema *schema) {
     int held_inputs = dataset->held_inputs, count = held_inputs + dataset->target_slots;
     Change *changes = ARENA_NEW(&arena, Change, count);
     for (int i = 0; i < held_inputs; i++) {
-        Placement placement = dataset->placements[i];
-        double filling = placement.category_count ? -1 : schema->input_means[placement.first_unit];
+        UnitRange range = dataset->unit_ranges[i];
+        double filling = range.category_count ? -1 : schema->input_means[range.first_unit];
         changes[i] = change_between(dataset->input_transform, inputs, i, filling);
     }
     for (int i = 0; i < dataset->target_slots; i++)

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     int first_unit, category_count; // 0 for a number
-} Placement;
+} UnitRange;
 
 // A held row is a float for each input column (a category is its index, and a gap NaN), then the
 // targets, then the weight. Without categories that is just what a Batch wants. Bytes and large
@@ -30,7 +30,7 @@ struct Dataset {
     TargetForm target_form;
     int input_width, held_inputs, target_slots;
     size_t held_stride;
-    Placement *placements; // for each held input
+    UnitRange *unit_ranges; // for each held input
     bool has_categories;
     Pages held;
     Transform input_transform, target_transform; // by held input or array value, and by slot

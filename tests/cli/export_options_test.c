@@ -89,6 +89,13 @@ Test(trainable, autoencoder) {
 // Its widths are odd, and it has no activation whose rounding depends on the instruction set.
 #define QUANTISED "input 7x11\nconv 9(padding = 1) relu\nmax_pool 2\ndense 21 relu\ndense 1\n"
 
+Test(int8, is_refused_where_no_layer_would_change) {
+    write_signals(20, 3, 2);
+    train_model("network net\ninput 3\ndense 4 relu\ndense 2 softmax\n");
+    assert_refused(RUN("bakeprop", "export", "model", "-o", "out", "--int8", "data.csv"),
+                   "without --int8");
+}
+
 Test(int8, scores_as_it_says_and_alike_on_every_instruction_set) {
     write_signals(90, 7 * 11, 3);
     train_model(QUANTISED "optimizer adam(rate = 0.01)\nbatch 8\n");

@@ -86,7 +86,7 @@ static void check_own_build(const char *command, const char *program) {
     RUN_OK("cp", "-R", examples, ".");
     cr_assert(chdir("own_build") == 0);
     shell(command);
-    static const char *const arms[] = {"red", "blue"};
+    static const char *const arms[] = {"north", "south"};
     for (int i = 0; i < COUNT_OF(arms); i++) {
         const char *ask =
             "grep %s ../spirals.csv | tail -n 1 | cut -d, -f1,2 | tr , ' ' | xargs %s";
