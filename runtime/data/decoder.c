@@ -106,6 +106,8 @@ static bool decode_slowly(const Reader *reader, const Field *field, bool is_targ
                           Error *error) {
     CellSpelling spelling;
     Label label = reader_label(reader, field->place, &spelling);
+    if (isnan(label.value)) // a category such as 1.5 is text in a file of decimal commas
+        label = label_of(label.text);
     int index = field->categories ? labels_find(field->categories, label) : -1;
     if (index < 0 && field->categories && !is_gap(label.text))
         index = labels_find(field->in_any_case, label);

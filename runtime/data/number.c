@@ -99,8 +99,16 @@ bool parse_number(const char *text, char decimal_mark, double *value) {
     return true;
 }
 
+bool may_group_thousands(const char *text) {
+    text += *text == '-' || *text == '+';
+    size_t digits = strspn(text, "0123456789");
+    const char *mark = text + digits;
+    return *text != '0' && digits >= 1 && digits <= 3 && (*mark == '.' || *mark == ',') &&
+           strlen(mark + 1) == 3 && strspn(mark + 1, "0123456789") == 3;
+}
+
 bool is_gap(const char *text) {
-    static const char *const GAPS[] = {"", "NA", "?", "N/A", "n/a", "#N/A", "NULL"};
+    static const char *const GAPS[] = {"", "NA", "?", "N/A", "n/a", "#N/A", "NULL", "null"};
     for (int i = 0; i < COUNT_OF(GAPS); i++)
         if (*text == GAPS[i][0] && strcmp(text, GAPS[i]) == 0)
             return true;

@@ -79,8 +79,8 @@ double reader_number(const Reader *reader, int column) {
         ElementType type = reader->array.type;
         elements_widen(type, reader->data + (size_t)column * type.size, 1, &value);
     } else if (!parse_number(reader->cells[column], reader->decimal_mark, &value) &&
-               reader->other_mark) {
-        parse_number(reader->cells[column], reader->other_mark, &value);
+               reader->takes_points_too && !may_group_thousands(reader->cells[column])) {
+        parse_number(reader->cells[column], '.', &value);
     }
     return value;
 }
@@ -130,16 +130,31 @@ bool fail_not_number(Error *error, const Reader *reader, int column, const char 
         fail_in_cell(error, reader, column, name, "holds `%.80s`, which is too large", text);
         return with_hint(error, "a number's size must stay within %g", MAGNITUDE_LIMIT);
     }
+    if (reader->takes_points_too && may_group_thousands(text)) {
+        fail_in_cell(error, reader, column, name,
+                     "holds `%s`, whose point may mark thousands or decimals", text);
+        return with_hint(error, "delete the points if they mark thousands, and else write decimal "
+                                "commas, or commas between the columns");
+    }
     fail_in_cell(error, reader, column, name, "holds `%.80s`, which is not a number", text);
-    if (strpbrk(text, "0123456789"))
-        return with_hint(
-            error, "write numbers with a decimal %s, and no thousands separator or unit",
-            reader->decimal_mark == ',' ? "comma, as the rest of this file does" : "point");
+    bool has_commas = reader->decimal_mark == ',' && !reader->takes_points_too;
+    if (strpbrk(text, "0123456789") && *text != '#')
+        return with_hint(error,
+                         "write numbers with a decimal %s, and no thousands separator or unit",
+                         has_commas ? "comma, as the rest of this file does" : "point");
+    if (reader->names && strcmp(text, reader->names[column]) == 0)
+        return with_hint(error, "delete this row if it repeats the header");
     if (reader->rows == 1 && reader->names)
         return with_hint(error, "correct it, or delete this row if it gives units; a column of "
                                 "text must be declared as a category");
     return with_hint(error, "correct it, or write NA if it is missing; a column of text must be "
                             "declared as a category");
+}
+
+bool fail_summary_row(Error *error, const Reader *reader) {
+    fail_at(error, reader->source.path, reader->line,
+            "the last row looks like a total or an average, not data");
+    return with_hint(error, "delete it; if it is data, move it up");
 }
 
 bool fail_in_cell(Error *error, const Reader *reader, int column, const char *name,

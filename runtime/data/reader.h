@@ -37,7 +37,8 @@ typedef struct Reader {
     int own_targets;    // how many of the last columns the format itself marks as targets
     int widest_row;     // libsvm: the features that the rows so far have needed
     bool counts_from_zero;
-    char decimal_mark, other_mark; // the second is 0 unless the file has not shown its choice
+    char decimal_mark;
+    bool takes_points_too; // where they cannot group thousands: the file has not shown its mark
     ArrayLayout array;
 
     size_t rows, line;   // how many have been read, and where the last one starts
@@ -89,5 +90,7 @@ bool fail_in_cell(Error *error, const Reader *reader, int column, const char *na
                   const char *format, ...) PRINTF_LIKE(5, 6);
 // The cell holds text, or a number past MAGNITUDE_LIMIT.
 bool fail_not_number(Error *error, const Reader *reader, int column, const char *name);
+// The last row sums up the others.
+bool fail_summary_row(Error *error, const Reader *reader);
 
 #endif

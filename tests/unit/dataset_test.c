@@ -78,7 +78,7 @@ Test(dataset, columns_are_matched_by_name) {
 
 Test(dataset, gaps_are_errors_unless_they_are_filled) {
     learn(PETS, "age,coat,pet\n2,long,cat\n4,short,dog\n");
-    DataRequest request = file_of("age,coat\nNA,NA\n");
+    DataRequest request = file_of("age,coat\nnull,NA\n");
     assert_contains(predicted_rows(request, &signature, &schema),
                     "data:2: column 2 (`coat`) holds `NA`, which is a missing value");
     request.fill = true;
@@ -88,9 +88,24 @@ Test(dataset, gaps_are_errors_unless_they_are_filled) {
                 "1 0 1; 0 1 2; 0 0 3");
 }
 
+Test(dataset, a_quoted_gap_in_a_lone_column_is_a_row) {
+    learn("input {\nx: number(missing = mean)\n}\ndense 1\nscale none\n", "x,y\n2,0\n4,1\n");
+    assert_text(predict("x\n1\n\"\"\n\n5\n"), "1; 3; 5");
+}
+
 Test(dataset, a_total_is_not_data) {
     assert_contains(learn(PETS, "id,age,coat,pet\na,1,long,cat\nb,2,long,dog\nTotal,3,,\n"),
                     "data:4: the last row looks like a total");
+    learn(PETS, "id,age,coat,pet\na,1,long,cat\nb,2,long,dog\n");
+    assert_contains(predict("a,1,long\nb,2,long\nGrand Total:,3,long\n"), "a total");
+    assert_contains(predict("a,1,long\nSum,1,long\nAverage,1,long\n"), "a total");
+    assert_text(predict("sum,1,long\nmean,2,long\nsum,3,long\n"), "1 1 0; 2 1 0; 3 1 0");
+}
+
+Test(dataset, categories_may_have_points_among_decimal_commas) {
+    assert_text(learn("input {\nv: category(1.5, \"2.0b\")\n}\ndense 1\nscale none\n",
+                      "v;y\n1.5;0,5\n2.0b;2,5\n"),
+                "1 0 0.5; 0 1 2.5");
 }
 
 Test(dataset, scaling_keeps_small_variation_and_ignores_noise) {

@@ -49,6 +49,10 @@ Test(formats, three_whole_numbers_a_row_are_a_table) {
     assert_text(learn(file_of("4 2 1\n5 6 0\n7 8 1\n")), "4 2 1; 5 6 0; 7 8 1");
 }
 
+Test(formats, one_sure_decimal_point_settles_a_semicolon_file) {
+    assert_text(learn(file_of("a;b;y\n1.125;2;3\n4;0.125;6\n")), "1.125 2 3; 4 0.125 6");
+}
+
 Test(formats, options_overrule_the_guess_at_a_header) {
     DataRequest request = file_of("2020,2021,2022\n4,5,6\n");
     assert_text(learn(request), "2020 2021 2022; 4 5 6");
@@ -70,6 +74,10 @@ Test(formats, faults_name_their_place_and_cause) {
         {"a,b,y\n1,2,3\n4,,6\n", "data:3: column 2 (`b`) is empty"},
         {"a,b,y\n1,2,3\n4,\"1,234\",6\n", "thousands"},
         {"a;b;y\n1,5;2;3\n4,5;1.234;6\n", "decimal comma"},
+        {"a;b;y\n950;2;3\n1.200;5;6\n",
+         "data:3: column 1 (`a`) holds `1.200`, whose point may mark"},
+        {"a,b,y\n1,2,3\na,b,y\n4,5,6\n7,8,9\n1,2,3\n", "repeats the header"},
+        {"[\n {\"a\": 1, \"b\": 2}]\n", "it holds JSON"},
         {"1,x,3\n4,5,6\n7,8,9\n", "data:1: this row may be a header or data"},
         {"Results\na,b,y\n1,2,3\n4,5,6\n", "data:1: `Results` looks like a title"},
         {"Results,,\n,,\na,b,y\n1,2,3\n4,5,6\n", "data:1: `Results` looks like a title"},

@@ -5,11 +5,15 @@
 #include <string.h>
 #include <strings.h>
 
+// What a spreadsheet's closing rows start with.
+static const char *const SUMMARIES[] = {"total", "totals",  "grand total", "subtotal",
+                                        "sum",   "average", "mean"};
+
 typedef struct {
     Record record;
     size_t first_line; // of the row that set the number of columns
-    size_t totals;     // rows that start with "Total"
-    bool ends_with_total;
+    size_t summary_counts[COUNT_OF(SUMMARIES)];
+    size_t *last_summary; // the count that the last row added to, or NULL
 } Delimited;
 
 static bool recognises(const Source *source) {
@@ -93,17 +97,27 @@ static bool start_table(Arena *arena, Reader *reader, const Expectation *expecte
     count_columns(reader, &sample);
     table->first_line = sample.rows->line;
     char mark = sample_decimal_mark(&sample);
-    reader->decimal_mark = mark ? mark : '.';
-    reader->other_mark = !mark && sample.separator == ';' ? ',' : 0;
+    reader->takes_points_too = !mark && sample.separator == ';';
+    reader->decimal_mark = reader->takes_points_too || mark == ',' ? ',' : '.';
     for (int i = 0; i < sample.preamble_rows + has_header; i++)
         if (read_record(&reader->source, &table->record, error) == READ_FAILED)
             return false;
     if (has_header)
         reader->names = name_columns(&reader->arena, &table->record, reader->columns);
+    table->record.is_one_column = sample.rows->count == 1;
     return true;
 }
 
+static bool starts_like_json(const char *text) {
+    size_t opening = strspn(text, "[{ \t\r\n");
+    return memchr(text, '{', opening) && text[opening] == '"';
+}
+
 static bool open_delimited(Reader *reader, const Expectation *expected, Error *error) {
+    if (starts_like_json(source_bytes(&reader->source))) {
+        fail_at(error, reader->source.path, 0, "it holds JSON, not a table");
+        return with_hint(error, "convert it to CSV");
+    }
     reader->state = ARENA_NEW(&reader->arena, Delimited, 1);
     Arena scratch = {0};
     bool opened = start_table(&scratch, reader, expected, error);
@@ -111,16 +125,25 @@ static bool open_delimited(Reader *reader, const Expectation *expected, Error *e
     return opened;
 }
 
-static bool is_total(const char *cell) {
-    return (*cell | 0x20) == 't' && (!strcasecmp(cell, "total") || !strcasecmp(cell, "totals"));
+static void count_summary(Delimited *table, const char *cell) {
+    table->last_summary = NULL;
+    for (int i = 0; i < COUNT_OF(SUMMARIES); i++) {
+        if ((*cell | 0x20) != *SUMMARIES[i])
+            continue;
+        size_t length = strlen(SUMMARIES[i]);
+        if (!strncasecmp(cell, SUMMARIES[i], length) && !cell[length + (cell[length] == ':')]) {
+            table->last_summary = &table->summary_counts[i];
+            ++*table->last_summary;
+        }
+    }
 }
 
+// A word that starts other rows as well is a category.
 static ReadStatus finish(const Reader *reader, Error *error) {
     const Delimited *table = reader->state;
-    if (!table->ends_with_total || table->totals > 1 || reader->rows < 3)
+    if (!table->last_summary || *table->last_summary > 1 || reader->rows < 3)
         return READ_END;
-    fail_at(error, reader->source.path, reader->line, "the last row looks like a total, not data");
-    with_hint(error, "delete it; if it is data, move it up");
+    fail_summary_row(error, reader);
     return READ_FAILED;
 }
 
@@ -132,8 +155,7 @@ static ReadStatus next_row(Reader *reader, Error *error) {
         return status == READ_END ? finish(reader, error) : status;
     reader->line = record->line;
     reader->cells = record->cells;
-    table->ends_with_total = is_total(record->cells[0]);
-    table->totals += table->ends_with_total;
+    count_summary(table, record->cells[0]);
     if (record->count >= reader->columns && record_filled_count(record) <= reader->columns)
         return READ_OK;
     fail_at(error, reader->source.path, record->line,

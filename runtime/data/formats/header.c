@@ -15,18 +15,32 @@ typedef struct {
     double last_number;
 } Contrast;
 
-static void compare_column(const Sample *sample, int column, Contrast *contrast) {
+// Files that were joined end to end repeat their header.
+static int count_copies_of_first_row(const Sample *sample) {
+    const SampleRow *first = sample->rows;
+    int copies = 0;
+    for (const SampleRow *row = first + 1; row < first + sample->row_count; row++) {
+        bool is_same = row->count == first->count;
+        for (int i = 0; is_same && i < row->count; i++)
+            is_same = strcmp(row->cells[i], first->cells[i]) == 0;
+        copies += is_same;
+    }
+    return copies;
+}
+
+static void compare_column(const Sample *sample, int column, int copies, Contrast *contrast) {
     const char *first = sample->rows[0].cells[column];
-    int numbers = 0, texts = 0;
-    bool recurs = false, has_fractions = false;
+    int numbers = 0, texts = 0, repeats = 0;
+    bool has_fractions = false;
     for (int i = 1; i < sample->row_count; i++) {
         const char *cell = column < sample->rows[i].count ? sample->rows[i].cells[column] : "";
         double value = number_in_any_style(cell);
         numbers += !isnan(value);
         texts += isnan(value) && !is_gap(cell);
         has_fractions |= !isnan(value) && !is_whole(value);
-        recurs |= strcmp(cell, first) == 0;
+        repeats += strcmp(cell, first) == 0;
     }
+    bool recurs = repeats > (numbers > texts ? copies : 0);
     double value = number_in_any_style(first);
     if (!isnan(value)) {
         contrast->numbers_rise &= value > contrast->last_number;
@@ -42,8 +56,9 @@ static void compare_column(const Sample *sample, int column, Contrast *contrast)
 
 static FirstRow judge_by_contrast(const Sample *sample) {
     Contrast seen = {.numbers_rise = true, .numbers_count_up = true, .last_number = -INFINITY};
+    int copies = count_copies_of_first_row(sample);
     for (int column = 0; column < sample->rows[0].count; column++)
-        compare_column(sample, column, &seen);
+        compare_column(sample, column, copies, &seen);
     int numbers = seen.numbers_over_numbers;
     if (seen.text_over_numbers > numbers + seen.text_that_recurs)
         return FIRST_ROW_HEADER;

@@ -124,6 +124,7 @@ static bool split_quoted(Source *source, Record *record, Line line, Error *error
 }
 
 ReadStatus read_record(Source *source, Record *record, Error *error) {
+    bool is_quoted = false;
     do {
         Line line;
         ReadStatus status = read_line(source, &line, error);
@@ -131,7 +132,8 @@ ReadStatus read_record(Source *source, Record *record, Error *error) {
             return status;
         record->count = 0;
         record->line = source->line;
-        if (!has_quoted_cell(line, record->separator))
+        is_quoted = has_quoted_cell(line, record->separator);
+        if (!is_quoted)
             split_plain(record, line);
         else if (!split_quoted(source, record, line, error))
             return READ_FAILED;
@@ -140,7 +142,7 @@ ReadStatus read_record(Source *source, Record *record, Error *error) {
                     "this row has more than the limit of %d columns", COLUMNS_LIMIT);
             return READ_FAILED;
         }
-    } while (record_filled_count(record) == 0);
+    } while (record_filled_count(record) == 0 && !(is_quoted && record->is_one_column));
     return READ_OK;
 }
 

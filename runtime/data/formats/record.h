@@ -8,7 +8,8 @@
 
 // `(Record){.separator = ','}` is ready for use. Its cells last until the next read.
 typedef struct {
-    char separator; // ' ' stands for runs of blanks
+    bool is_one_column; // then "" is a row with a gap, as CSV writers put it, and not an empty row
+    char separator;     // ' ' stands for runs of blanks
     char **cells;
     int count, capacity;
     size_t line; // where it starts
@@ -20,7 +21,7 @@ typedef struct {
     bool has_parser, is_complete;
 } Record;
 
-// Passes over rows in which every cell is empty.
+// Passes over rows in which every cell is empty, but see `is_one_column`.
 ReadStatus read_record(Source *source, Record *record, Error *error);
 void record_free(Record *record);
 

@@ -109,13 +109,6 @@ Sample sample_table(Arena *arena, const Source *source) {
     return split_sample(arena, source, choose_separator(source), ROWS_IN_SAMPLE);
 }
 
-// Whether the mark in this number could also be a thousands separator, as in 1,234.
-static bool may_group_thousands(const char *text, const char *mark) {
-    text += *text == '-' || *text == '+';
-    return *text != '0' && mark > text && mark - text <= 3 && strlen(mark + 1) == 3 &&
-           strspn(mark + 1, "0123456789") == 3;
-}
-
 char sample_decimal_mark(const Sample *sample) {
     size_t points = 0, commas = 0;
     bool has_point = false;
@@ -124,8 +117,8 @@ char sample_decimal_mark(const Sample *sample) {
             const char *text = sample->rows[row].cells[i], *mark = strpbrk(text, ".,");
             if (!mark || isnan(number_in_any_style(text)))
                 continue;
-            bool is_sure = !may_group_thousands(text, mark);
-            has_point |= *mark == '.';
+            bool is_sure = !may_group_thousands(text);
+            has_point |= *mark == '.' && (is_sure || sample->separator != ';');
             points += *mark == '.' && is_sure;
             commas += *mark == ',' && (is_sure || sample->separator == ';');
         }

@@ -21,7 +21,7 @@ typedef struct {
 // Splits the buffered lines at the separator that suits them best. It reads nothing.
 Sample sample_table(Arena *arena, const Source *source);
 
-// Whether numbers have a decimal point or a decimal comma; 0 if none has either.
+// Whether numbers have a decimal point or a decimal comma; 0 if none shows which.
 char sample_decimal_mark(const Sample *sample);
 
 // NaN unless it is a number with either mark.
