@@ -4,6 +4,7 @@
 #include "compiler/front/spell.h"
 #include "compiler/init/guess.h"
 #include "compiler/init/recipe.h"
+#include "runtime/support/spelling.h"
 
 #include <string.h>
 
@@ -36,7 +37,7 @@ static const char *spell_category(Page page, const char *text) {
 
 // Where some values are rare, a later file is likely to bring one that this file lacks.
 static bool expects_new_values(const Profile *column) {
-    size_t rarest = rarest_count(column);
+    size_t rarest = column->counts[rarest_value(column)];
     return !column->is_target && (rarest == 1 || (column->values.count > MANY_VALUES &&
                                                   100 * rarest < RARE_PERCENT * column->counted));
 }
@@ -44,7 +45,8 @@ static bool expects_new_values(const Profile *column) {
 static const char *remark_on(Page page, const Profile *column) {
     const char *remark = column->reason ? column->reason : "";
     if (column->kind == KIND_NUMBER && column->numbers)
-        remark = arena_format(page.arena, "%.8g to %.8g", column->low, column->high);
+        remark = arena_format(page.arena, column->has_fractions ? "%.8g to %.8g" : "%.15g to %.15g",
+                              column->low, column->high);
     else if (!column->reason)
         remark = counted(page, column->values.count, "value");
     if (column->gaps)
@@ -53,7 +55,8 @@ static const char *remark_on(Page page, const Profile *column) {
     if (column->kind == KIND_CATEGORY && expects_new_values(column))
         remark = arena_format(page.arena, "%s; some values are rare, so allow new ones", remark);
     if (column->kind == KIND_CATEGORY && column->varies_in_case)
-        remark = arena_format(page.arena, "%s; letter case varies, and is ignored", remark);
+        remark =
+            arena_format(page.arena, "%s; words that differ only in letter case are one", remark);
     return remark;
 }
 
@@ -172,6 +175,25 @@ static Ending choose_ending(const Survey *survey) {
                     NULL};
 }
 
+// A class that is spelt nearly like a much commoner one is more likely a slip than a minority.
+static void remark_on_rarest_class(Page page, const Profile *classes) {
+    int rarest = rarest_value(classes);
+    size_t rows = classes->counts[rarest];
+    if (UNBALANCED_TIMES * rows * classes->values.count >= classes->counted)
+        return;
+    const Label *labels = classes->values.items;
+    fprintf(page.out, "# The rarest class, %s, has %s. ", spell_category(page, labels[rarest].text),
+            counted(page, rows, "row"));
+    for (int i = 0; i < classes->values.count && isnan(labels[rarest].value); i++) {
+        if (classes->counts[i] > UNBALANCED_TIMES * rows &&
+            is_misspelling_of(labels[rarest].text, labels[i].text)) {
+            fprintf(page.out, "Is it a slip for %s?\n", spell_category(page, labels[i].text));
+            return;
+        }
+    }
+    fputs("`balance classes` would favour it.\n", page.out);
+}
+
 static void print_network(Page page) {
     const Survey *survey = page.survey;
     Ending ending = choose_ending(survey);
@@ -192,10 +214,8 @@ static void print_network(Page page) {
                 recipe.validate);
     else
         fputs("# There are too few rows to hold some out with `validate`.\n", page.out);
-    const Profile *classes = ending.classes;
-    if (classes && UNBALANCED_TIMES * rarest_count(classes) * ending.units < classes->counted)
-        fprintf(page.out, "# The rarest class has %s. `balance classes` would favour it.\n",
-                counted(page, rarest_count(classes), "row"));
+    if (ending.classes)
+        remark_on_rarest_class(page, ending.classes);
 }
 
 static void print_title(Page page) {

@@ -13,16 +13,18 @@ enum {
     SMALLEST_CODE = 10000 // in a first column without a name, for it to look like an id
 };
 
+static const double SUM_TOLERANCE = 1e-9;
+
 static bool decide(Profile *column, ColumnKind kind, const char *reason) {
     column->kind = kind;
     column->reason = reason;
     return true;
 }
 
-size_t rarest_count(const Profile *column) {
-    size_t rarest = SIZE_MAX;
-    for (int i = 0; i < column->values.count; i++)
-        rarest = column->counts[i] < rarest ? column->counts[i] : rarest;
+int rarest_value(const Profile *column) {
+    int rarest = 0;
+    for (int i = 1; i < column->values.count; i++)
+        rarest = column->counts[i] < column->counts[rarest] ? i : rarest;
     return rarest;
 }
 
@@ -30,27 +32,40 @@ static double distinct_share(const Profile *column) {
     return (double)column->values.count / (double)column->counted;
 }
 
-// By its last word, as in "id", "user_id", "PassengerId" or "Row No.".
-static bool is_named_like_an_id(const char *name) {
-    static const char *const WORDS[] = {"id", "uuid", "key", "no", "no.", "serial", "#"};
+// As "id" ends "user_id" and "PassengerId". The list ends with NULL.
+static bool ends_with_one_of(const char *name, const char *const *words) {
     const char *word = name + strlen(name);
     while (word > name && !strchr(" _-", word[-1]) &&
            !(isupper((unsigned char)word[0]) && islower((unsigned char)word[-1])))
         word--;
-    for (int i = 0; i < COUNT_OF(WORDS); i++)
-        if (strcasecmp(word, WORDS[i]) == 0)
-            return true;
-    return strcasecmp(name, "index") == 0 || strcasestr(name, "code number") ||
-           strncmp(name, "Unnamed: ", 9) == 0;
+    while (*words && strcasecmp(word, *words) != 0)
+        words++;
+    return *words;
+}
+
+static bool is_named_like_an_id(const char *name) {
+    static const char *const WORDS[] = {"id", "uuid", "key", "no", "no.", "serial", "#", NULL};
+    return ends_with_one_of(name, WORDS) || strcasecmp(name, "index") == 0 ||
+           strcasestr(name, "code number") || strncmp(name, "Unnamed: ", 9) == 0;
+}
+
+static bool is_code_column(const Profile *column) {
+    static const char *const WORDS[] = {"code", "zip", "zipcode", "postcode", NULL};
+    return (is_named_like_an_id(column->name) || ends_with_one_of(column->name, WORDS)) &&
+           !column->has_fractions && column->values.count <= MOST_CODES &&
+           distinct_share(column) <= 0.5;
 }
 
 static bool is_identifier_column(const Profile *column) {
-    if (column->has_fractions || column->gaps)
+    if (column->has_fractions)
         return false;
     bool is_unnamed_first = column->place == 0 && strcmp(column->name, "column1") == 0;
-    if (is_named_like_an_id(column->name))
+    // pandas and R leave the name above their row numbers empty.
+    bool is_index = is_unnamed_first && column->reader->names && column->reader->columns > 1 &&
+                    strcmp(column->reader->names[1], "column2") != 0;
+    if (is_index || is_named_like_an_id(column->name))
         return distinct_share(column) > 0.5 || column->values.count > MOST_CODES;
-    if (column->numbers < FEWEST_SERIALS)
+    if (column->gaps || column->numbers < FEWEST_SERIALS)
         return false;
     bool is_dense = column->high - column->low < 2.0 * (double)column->numbers;
     if (column->place == 0 && column->low <= 2 && is_dense && distinct_share(column) == 1)
@@ -104,13 +119,20 @@ static bool obey_option(Profile *column, Error *error) {
     return decide(column, column->told, NULL);
 }
 
+static bool seldom_repeats(const Profile *column) {
+    return column->has_more_values ||
+           (column->values.count > FEW_VALUES && distinct_share(column) > 0.5);
+}
+
 static bool guess_text_input(Arena *arena, Profile *column, Error *error) {
+    if (2 * column->dates > column->texts + column->numbers)
+        return decide(column, KIND_LEFT_OUT, "dates; give the year or month a column of its own");
     if (is_spoilt_number(column) && !is_named_like_an_id(column->name))
         return fail_spoilt(column, error);
     int count = column->values.count;
     if (distinct_share(column) == 1 && count >= FEWEST_NAMES)
         return decide(column, KIND_LEFT_OUT, "an identifier or free text, since no value repeats");
-    if (column->has_more_values || (count > FEW_VALUES && distinct_share(column) > 0.5))
+    if (seldom_repeats(column))
         return decide(column, KIND_LEFT_OUT,
                       arena_format(arena, "free text, with %s%d different values",
                                    column->has_more_values ? "over " : "", count));
@@ -128,8 +150,7 @@ static bool guess_input(Arena *arena, const Survey *survey, Profile *column, Err
         return guess_text_input(arena, column, error);
     if (is_identifier_column(column))
         return decide(column, KIND_LEFT_OUT, "it looks like an identifier");
-    if (is_named_like_an_id(column->name) && !column->has_fractions &&
-        column->values.count <= MOST_CODES)
+    if (is_code_column(column))
         return decide(column, KIND_CATEGORY, "codes, by its name");
     return decide(column, KIND_NUMBER, NULL);
 }
@@ -145,8 +166,12 @@ static bool guess_target(Arena *arena, const Survey *survey, Profile *column, Er
     bool is_alone = survey->target_count == 1;
     if (column->texts && is_spoilt_number(column))
         return fail_spoilt(column, error);
-    if (column->texts && column->has_more_values) {
-        fail_column(column, arena_format(arena, "is text with over %d values", count), error);
+    if (column->texts && seldom_repeats(column)) {
+        fail_column(column,
+                    arena_format(arena, "is text with %s%d different values, such as `%.80s`",
+                                 column->has_more_values ? "over " : "", count,
+                                 column->values.items[0].text),
+                    error);
         return with_hint(error, "if they are classes, say so with --categories");
     }
     if (column->texts)
@@ -191,14 +216,23 @@ static bool check_inputs(Survey *survey, Error *error) {
     if (found)
         return true;
     fail_at(error, survey->data->source.path, 0,
-            "no column is left to learn from, once targets, identifiers, free text and constants "
-            "are set aside");
+            "no column is left to learn from, once targets, identifiers, dates, free text and "
+            "constants are set aside");
     return with_hint(error, "--numbers and --categories keep a column");
+}
+
+// This finds a row of totals whatever it is called.
+static bool ends_with_its_sum(const Profile *column) {
+    return column->reader->format == &DELIMITED_FORMAT && column->values.count > FEW_VALUES &&
+           !column->texts && column->low >= 0 &&
+           fabs(column->sum - 2 * column->last) < SUM_TOLERANCE * column->last;
 }
 
 bool guess_columns(Arena *arena, Survey *survey, Error *error) {
     for (int i = 0; i < survey->column_count; i++) {
         Profile *column = &survey->columns[i];
+        if (ends_with_its_sum(column))
+            return fail_summary_row(error, column->reader);
         if (!(column->told        ? obey_option(column, error)
               : column->is_target ? guess_target(arena, survey, column, error)
                                   : guess_input(arena, survey, column, error)))

@@ -7,7 +7,7 @@
 // Sets each profile's kind and reason. It fails where a guess could hide a fault in the file.
 bool guess_columns(Arena *arena, Survey *survey, Error *error);
 
-// The count of a category's rarest value.
-size_t rarest_count(const Profile *column);
+// The index of a category's rarest value.
+int rarest_value(const Profile *column);
 
 #endif

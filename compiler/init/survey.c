@@ -5,19 +5,36 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
 
 enum { MOST_VALUES = 1000, MOST_VALUES_IF_WIDE = 64, WIDE_COLUMNS = 256, LONGEST_UNIT = 6 };
+enum { TRIED_DATES = 10, SHORTEST_DATE = sizeof "1/2/24" - 1 };
 
-// A number with thousands separators, a currency, a unit or an accountant's minus.
-static bool is_dressed_number(const char *text) {
+// A number with thousands separators, a currency, a unit or an accountant's minus. A unit with no
+// blank before it has to be the same throughout: 12kg and 15kg, but not seats 12A and 15C.
+static bool is_dressed_number(Arena *arena, Profile *column, const char *text) {
     while (*text && (strchr("$(+- ", *text) || (unsigned char)*text >= 0x80))
         text++;
     if (!isdigit((unsigned char)*text))
         return false;
     const char *unit = text + strspn(text, "0123456789.,' \xC2\xA0\xE2\x80\xAF\x99");
     bool is_symbol = strchr("%)-$", *unit) || (unsigned char)*unit >= 0x80;
-    return !strpbrk(unit, "0123456789") && strlen(unit) <= LONGEST_UNIT &&
-           (is_symbol || unit[-1] == ' ');
+    if (strpbrk(unit, "0123456789") || strlen(unit) > LONGEST_UNIT)
+        return false;
+    if (!column->first_unit)
+        column->first_unit = arena_text(arena, unit, strlen(unit));
+    return is_symbol || unit[-1] == ' ' || strcmp(unit, column->first_unit) == 0;
+}
+
+// Whatever follows, such as a time of day, makes no difference.
+static bool starts_with_date(const char *text) {
+    static const char *const FORMS[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y",
+                                        "%d-%m-%y", "%m-%d-%y", "%d.%m.%y", "%d-%b-%y",
+                                        "%d %b %y", "%b %d, %y"};
+    for (int i = 0; i < COUNT_OF(FORMS); i++)
+        if (strptime(text, FORMS[i], &(struct tm){0}) && strlen(text) >= SHORTEST_DATE)
+            return true;
+    return false;
 }
 
 static void count_value(Arena *arena, Profile *column, Label label) {
@@ -43,11 +60,14 @@ static void note_number(Profile *column, double value) {
     column->low = value < column->low ? value : column->low;
     column->high = value > column->high ? value : column->high;
     column->last = value;
+    column->sum += value;
     column->numbers++;
 }
 
 static void note_text(Arena *arena, Profile *column, const char *text) {
-    column->dressed_numbers += is_dressed_number(text);
+    column->dressed_numbers += is_dressed_number(arena, column, text);
+    if (column->texts <= 2 * column->dates + TRIED_DATES)
+        column->dates += starts_with_date(text);
     if (column->texts++ == 0) {
         Error *error = ARENA_NEW(arena, Error, 1);
         fail_not_number(error, column->reader, column->place, column->name);

@@ -16,8 +16,10 @@ typedef struct {
 
     size_t numbers, texts, gaps;
     size_t dressed_numbers; // texts such as "1,200", "$5" or "12 kg"
+    size_t dates;           // the count stops once the texts are plainly not dates
+    const char *first_unit; // what follows the digits of the first text that starts with one
     const Error *first_text;
-    double low, high, last;
+    double low, high, last, sum;
     bool has_fractions, has_non_binary;
 
     // The distinct values and their counts, up to a limit.

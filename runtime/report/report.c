@@ -4,6 +4,7 @@
 #include "runtime/report/svg.h"
 #include "runtime/score/outputs.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char style[] =
@@ -37,9 +38,14 @@ static const char style[] =
 
 enum { MOST_TABLE_ROWS = 200 };
 
+// An error of 18,598 in a price reads badly as 1.86e+04.
+static int digits_for(double value) {
+    return value >= 1e3 && value < 1e12 ? (int)log10(value + 0.5) + 1 : 4;
+}
+
 static void put_figure(FILE *page, const char *name, double value, double guess) {
-    fprintf(page, "<div><dt>%s</dt><dd><b>%.4g</b><small>constant guess: %.4g</small></dd></div>\n",
-            name, value, guess);
+    fprintf(page, "<div><dt>%s</dt><dd><b>%.*g</b><small>constant guess: %.*g</small></dd></div>\n",
+            name, digits_for(value), value, digits_for(guess), guess);
 }
 
 static void put_header(FILE *page, const Run *run, const Score *score) {

@@ -61,6 +61,13 @@ static void put_header(Streaming *streaming) {
         put_text(names[i], i == count - 1);
 }
 
+// A column of two categories has one unit, and gets its own words back.
+static const char *label_text(const Schema *schema, int unit, int width, bool on) {
+    if (schema->target_count == width && schema->targets[unit].category_count == 2)
+        return schema->targets[unit].categories[on];
+    return on ? "1" : "0";
+}
+
 static void put_outputs(const Streaming *streaming, const float *outputs) {
     const Schema *schema = &streaming->model->schema;
     int width = streaming->signature->output_width;
@@ -75,7 +82,7 @@ static void put_outputs(const Streaming *streaming, const float *outputs) {
         if (probabilities)
             put_probability(outputs[i], i == width - 1);
         else if (schema->task == TASK_MULTILABEL)
-            put_text(is_on(outputs[i]) ? "1" : "0", i == width - 1);
+            put_text(label_text(schema, i, width, is_on(outputs[i])), i == width - 1);
         else
             put_value(&schema->target_scaling, i, outputs[i], i == width - 1);
     }

@@ -57,6 +57,52 @@ Test(init, options_overrule_guesses) {
     cr_assert(eq(int, RUN("bakeprop", "init", "data").status, 2));
 }
 
+// Thirty rows, each from a format that is given two numbers: 10 to 39, and 1 to 3 in turn.
+static void write_rows(const char *header, const char *row, const char *last) {
+    FILE *file = fopen("data", "w");
+    fputs(header, file);
+    for (int i = 0; i < 30; i++)
+        fprintf(file, row, i + 10, i % 3 + 1);
+    fputs(last, file);
+    fclose(file);
+}
+
+Test(init, dates_and_row_numbers_are_left_out_and_postcodes_are_categories) {
+    write_rows(",sold,built,user_id,zip,seat,y\n",
+               "%1$d7,2024-01-0%2$d 09:30,%2$d/12/1999,%1$d,0213%2$d,%2$d-1,%1$d.5\n",
+               "5,unknown,1/1/2000,,02131,1-1,7\n");
+    const char *text = INIT("--target", "y");
+    const char *lines[] = {"# column1 is left out",
+                           "# sold is left out: dates",
+                           "# built is left out: dates",
+                           "# user_id is left out",
+                           "zip: category(\"02131\", \"02132\", \"02133\")",
+                           "seat: category("};
+    for (int i = 0; i < COUNT_OF(lines); i++)
+        assert_contains(text, lines[i]);
+}
+
+Test(init, amounts_written_as_text_are_no_classes) {
+    write_rows("x,y\n", "%dkg,%d\n", "");
+    assert_refused(RUN("bakeprop", "init", "data", "--target", "y"), "holds `10kg`");
+    write_rows("y,x\n", "USD %d,%d\n", "");
+    assert_refused(RUN("bakeprop", "init", "data", "--target", "y"),
+                   "is text with 30 different values, such as `USD 10`");
+}
+
+Test(init, a_row_of_totals_is_found_under_any_name) {
+    write_rows("shop,y,x\n", "s%1$d,%1$d,%2$d\n", "Gesamt,735,60\n");
+    assert_refused(RUN("bakeprop", "init", "data", "--target", "y"),
+                   "data:32: error: the last row looks like a total");
+}
+
+Test(init, a_rare_class_is_named_and_a_likely_slip_queried) {
+    write_rows("x,y\n", "%d.5,grade %d\n", "7,spoilt\n");
+    assert_contains(INIT("--target", "y"), "\"spoilt\", has 1 row. `balance classes`");
+    write_rows("x,y\n", "%d.5,grade %d\n", "7,grade 1.\n");
+    assert_contains(INIT("--target", "y"), "Is it a slip for \"grade 1\"?");
+}
+
 Test(init, several_targets) {
     file_of("x,a,b,c,d\n1.5,1,0,yes,0.5\n2.5,0,1,no,7\n3.5,0,1,yes,2\n");
     assert_contains(INIT("--target", "a,b"), "dense 2 softmax");
@@ -108,5 +154,5 @@ Test(init, several_yes_or_no_targets_train_and_score) {
     cr_assert(gt(dbl,
                  json_field(RUN_OK("bakeprop", "eval", "model", "data", "--json").out, "accuracy"),
                  0.7));
-    assert_contains(RUN_OK("bakeprop", "predict", "model", "data").out, "big,odd\n");
+    assert_contains(RUN_OK("bakeprop", "predict", "model", "data").out, "big,odd\nno,");
 }

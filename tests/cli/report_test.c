@@ -41,6 +41,13 @@ Test(report, lays_out_in_a_browser_and_keeps_labels_as_text) {
                                             "two%0Alines\n"));
 }
 
+Test(report, writes_large_errors_in_full) {
+    write_text("net.nn", PLAIN_LINE);
+    write_text("data.csv", "x,price\n1,100000\n2,346912\n");
+    expect_success(TRAIN_NET("-o", "m", "--epochs", "1", "--report", "report.html"));
+    assert_contains(read_text("report.html"), "constant guess: 123456<");
+}
+
 Test(report, plots_a_regression_even_of_one_epoch_and_one_value) {
     write_text("net.nn", PLAIN_LINE);
     write_text("data.csv", "x,<y>\n1,2\n1,2\n");
