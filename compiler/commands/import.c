@@ -3,11 +3,15 @@
 #include "compiler/commands/load.h"
 #include "runtime/model/weights.h"
 
-static bool check_complete(const Weights *weights, const Blueprint *blueprint, Error *error) {
-    for (int i = 0; i < blueprint->parameter_count; i++)
-        if (!weights->values[i])
-            return fail_at(error, weights->path, 0, "it lacks `%s.%s`",
-                           blueprint->parameters[i].layer, blueprint->parameters[i].role);
+static bool check_complete(Arena *arena, const Weights *weights, const Blueprint *blueprint,
+                           Error *error) {
+    for (int i = 0; i < blueprint->parameter_count; i++) {
+        if (weights->values[i])
+            continue;
+        fail_at(error, weights->path, 0, "it lacks `%s.%s`", blueprint->parameters[i].layer,
+                blueprint->parameters[i].role);
+        return weights->unused && suggest_label(arena, weights->unused, error);
+    }
     return !weights->unused || fail_at(error, weights->path, 0,
                                        "the network has no place for its `%s`", weights->unused);
 }
@@ -36,7 +40,7 @@ bool command_import(Arena *arena, const Options *options, Error *error) {
     Weights weights;
     Schema schema;
     if (!weights_load(arena, options->weights, blueprint, &weights, error) ||
-        !check_complete(&weights, blueprint, error) ||
+        !check_complete(arena, &weights, blueprint, error) ||
         !choose_schema(arena, &weights, &blueprint->signature, &schema, error))
         return false;
     float *values = ARENA_NEW(arena, float, blueprint_value_count(blueprint));

@@ -1,5 +1,6 @@
 #include "runtime/model/weights.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,11 +31,17 @@ static bool is_in_layer(const ModelTensor *tensor, const char *layer) {
     return strncmp(tensor->name, layer, length) == 0 && layer_length(tensor->name) == length;
 }
 
-static bool has_layer(const Model *source, const char *layer) {
-    for (int i = 0; i < source->tensor_count; i++)
-        if (is_in_layer(&source->tensors[i], layer))
-            return true;
-    return false;
+static const char *layer_of(Arena *arena, const ModelTensor *tensor) {
+    return arena_text(arena, tensor->name, layer_length(tensor->name));
+}
+
+// PyTorch's nested names are no identifiers: `features.0` fills `features_0`, and `0.fc` `_0_fc`.
+static const char *label_for(Arena *arena, const char *tensor_name) {
+    char *label = arena_format(arena, "%s%.*s", isdigit((unsigned char)*tensor_name) ? "_" : "",
+                               (int)layer_length(tensor_name), tensor_name);
+    for (char *dot = label; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return label;
 }
 
 // A layer's parameters are neighbours. Returns the index after the last of them.
@@ -72,7 +79,7 @@ static const char **numbered_layers(Arena *arena, Model *source, int *count) {
     for (int i = 0; i < source->tensor_count; i++) {
         const ModelTensor *tensor = &source->tensors[i];
         if (*count == 0 || !is_in_layer(tensor, layers[*count - 1]))
-            layers[(*count)++] = arena_text(arena, tensor->name, layer_length(tensor->name));
+            layers[(*count)++] = layer_of(arena, tensor);
     }
     return layers;
 }
@@ -124,12 +131,19 @@ static bool is_mere_namesake(const Matching *matching, const char *layer) {
 
 static bool match_by_label(Matching *matching, int *matched, Error *error) {
     const Blueprint *blueprint = matching->blueprint;
+    const Model *source = &matching->weights->source;
+    const char **labels = ARENA_NEW(matching->arena, const char *, source->tensor_count);
+    for (int i = 0; i < source->tensor_count; i++)
+        labels[i] = label_for(matching->arena, source->tensors[i].name);
     for (int first = 0, end; first < blueprint->parameter_count; first = end) {
         const char *layer = blueprint->parameters[first].layer;
         end = layer_end(blueprint, first);
-        if (!has_layer(&matching->weights->source, layer))
+        int found = 0;
+        while (found < source->tensor_count && strcmp(labels[found], layer) != 0)
+            found++;
+        if (found == source->tensor_count)
             continue;
-        if (match_layer(matching, first, layer, error))
+        if (match_layer(matching, first, layer_of(matching->arena, &source->tensors[found]), error))
             ++*matched;
         else if (is_mere_namesake(matching, layer))
             memset(matching->weights->values + first, 0, (end - first) * sizeof(float *));
@@ -154,6 +168,13 @@ static bool match_in_order(Matching *matching, Error *error) {
     return true;
 }
 
+bool suggest_label(Arena *arena, const char *tensor_name, Error *error) {
+    return layer_length(tensor_name) &&
+           with_hint(error,
+                     "label the layers that it should fill: `%s:` in front of one takes `%s`",
+                     label_for(arena, tensor_name), tensor_name);
+}
+
 static bool match_layers(Matching *matching, Error *error) {
     const Model *source = &matching->weights->source;
     int matched = 0;
@@ -164,10 +185,7 @@ static bool match_layers(Matching *matching, Error *error) {
     if (is_sequential(source))
         return match_in_order(matching, error);
     fail_at(error, matching->weights->path, 0, "it has no label in common with the network");
-    const char *name = source->tensor_count ? source->tensors[0].name : "";
-    return layer_length(name) &&
-           with_hint(error, "label the layers that it should fill, as in `%.*s: dense ...`",
-                     (int)layer_length(name), name);
+    return source->tensor_count && suggest_label(matching->arena, source->tensors[0].name, error);
 }
 
 bool weights_load(Arena *arena, const char *path, const Blueprint *blueprint, Weights *weights,

@@ -17,6 +17,9 @@ typedef struct {
 bool weights_load(Arena *arena, const char *path, const Blueprint *blueprint, Weights *weights,
                   Error *error);
 
+// Adds a hint that names the label which would take that tensor. Returns false.
+bool suggest_label(Arena *arena, const char *tensor_name, Error *error);
+
 // Copies what was matched into `values`, which holds every parameter, one after another.
 void weights_apply(const Weights *weights, const Blueprint *blueprint, float *values);
 

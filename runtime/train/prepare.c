@@ -116,21 +116,31 @@ static bool split_rows(Run *run, Error *error) {
     return with_hint(error, "use more rows or a larger fraction, or remove `validate`");
 }
 
+// A convolution may go on to images of another size, whose channels keep their scales.
+static Scaling stretch_scaling(Arena *arena, Scaling scaling, int from, int to) {
+    Scaling stretched = identity_scaling(arena, to);
+    for (int64_t i = 0; i < to; i++) {
+        stretched.offsets[i] = scaling.offsets[i * from / to];
+        stretched.divisors[i] = scaling.divisors[i * from / to];
+    }
+    return stretched;
+}
+
 // A pre-trained first layer expects its inputs in the same order and on the same scale.
 static bool adopt_input_scaling(Run *run, const Weights *weights, Error *error) {
     const Schema *theirs = &weights->source.schema;
     Schema *ours = &run->schema;
-    if (weights->source.input_width != shape_size(run->signature.input))
-        return true; // a convolution on images of another size
-    bool named = (theirs->has_names && ours->has_names) || run->signature.input_column_count;
+    int their_width = weights->source.input_width, width = shape_size(run->signature.input);
+    bool named = their_width == width &&
+                 ((theirs->has_names && ours->has_names) || run->signature.input_column_count);
     for (int i = 0; named && i < ours->input_count && i < theirs->input_count; i++)
         if (!columns_alike(&ours->inputs[i], &theirs->inputs[i]))
             return fail_at(error, weights->path, 0,
                            "its input %d, `%s`, differs in name or categories from this run's `%s`",
                            i + 1, theirs->inputs[i].name, ours->inputs[i].name);
-    ours->input_scaling = theirs->input_scaling;
+    ours->input_scaling = stretch_scaling(&run->arena, theirs->input_scaling, their_width, width);
     if (run->signature.autoencoder)
-        ours->target_scaling = theirs->input_scaling;
+        ours->target_scaling = ours->input_scaling;
     return true;
 }
 

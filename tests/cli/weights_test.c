@@ -41,6 +41,15 @@ Test(weights, of_a_sequential_are_taken_in_numeric_order) {
     cr_assert(loaded("m").tensors[0].values[1] == 7 && loaded("m").tensors[3].values[0] == 6);
 }
 
+Test(weights, of_nested_modules_fill_the_labels_that_the_hints_name) {
+    const char *nested = "{\"features.0.weight\": [[3], [7]], \"features.0.bias\": [1, 2],"
+                         "\"1.fc.weight\": [[4, 5]], \"1.fc.bias\": [6]}";
+    assert_refused(import(TWO_LAYERS, nested), "`features_0:`");
+    assert_refused(import("input 1\nfeatures_0: dense 2 relu\ndense 1\n", nested), "`_1_fc:`");
+    expect_success(import("input 1\nfeatures_0: dense 2 relu\n_1_fc: dense 1\n", nested));
+    cr_assert(loaded("m").tensors[0].values[1] == 7 && loaded("m").tensors[3].values[0] == 6);
+}
+
 Test(weights, that_do_not_fit_are_refused) {
     assert_refused(import(TWO_LAYERS, "{" FIRST "}"), ".weight`");
     assert_refused(import(TWO_LAYERS, "{\"first.weight\": [[1], [2]]}"), "lacks `first.bias`");
@@ -93,4 +102,17 @@ Test(weights, of_an_autoencoder_fill_the_layers_with_its_labels) {
     assert_refused(TRAIN_NET("-o", "m", "--init", "auto"), "its input 1, `x`, differs");
     write_blobs(SMALL_CLASSIFIER, 90);
     assert_refused(TRAIN_NET("-o", "m", "--init", "auto"), "no label in common");
+}
+
+Test(weights, of_a_convolution_keep_each_channels_scale_on_longer_signals) {
+    write_text("short.nn", "input 2x2\nfirst: conv 2(kernel = 2) relu\ndense 4\ntarget input\n");
+    write_text("short.csv", "0,2,10,30\n2,0,30,10\n");
+    RUN_OK("bakeprop", "train", "short.nn", "short.csv", "-o", "short", "--epochs=1");
+    write_text("net.nn", "input 2x3\nfirst: conv 2(kernel = 2, frozen = true) relu\ndense 1\n");
+    write_text("data.csv", "5,6,7,50,60,70,1\n7,6,5,70,60,50,2\n");
+    expect_success(TRAIN_NET("-o", "m", "--init", "short", "--epochs=1"));
+    Scaling scaling = loaded("m").schema.input_scaling;
+    for (int i = 0; i < 6; i++)
+        cr_assert(scaling.offsets[i] == (i < 3 ? 1 : 20) &&
+                  scaling.divisors[i] == (i < 3 ? 1 : 10));
 }
