@@ -12,12 +12,16 @@
 
 static volatile sig_atomic_t stop_signal;
 
-static void ask_to_stop(int number) { stop_signal = number; }
+static void ask_to_stop(int number) {
+    if (!stop_signal)
+        stop_signal = number;
+}
 
 static void handle_stop_signals(void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGPIPE, &action, NULL); // Ctrl-C ends a `tee` too, which must not prevent the save
 }
 
 bool all_machines_succeed(const Run *run, bool succeeded, Error *error) {

@@ -84,3 +84,17 @@ Test(resume, has_a_checkpoint_without_warning_and_refuses_any_change) {
     cr_assert(truncate("m.checkpoint", size_of("m.checkpoint") - 1) == 0);
     assert_refused(RESUME("--threads=1"), "cut short");
 }
+
+// The checkpoint holds PyTorch's layout, and the kernels another, with copies in bf16.
+Test(resume, follows_a_closed_pipe_through_convolutions_in_bf16) {
+    write_blobs("input 1x2\na: conv 20(kernel = 2, padding = 1)\nbatch_norm relu\nconv 20(padding "
+                "= 1)\nadd a\n"
+                "max_pool 3\ndense 64 relu\ndense 64\nlayer_norm\ndense 3 softmax\nprecision "
+                "bf16\nepochs 2000\n",
+                100);
+    expect_success(TRAIN_NET("-o", "whole"));
+    // The log outgrows the pipe, so the run cannot finish before `head` has left.
+    RUN_OK("sh", "-c", "bakeprop train net.nn data.csv -o m --log=- | head -n 1");
+    assert_contains(expect_success(TRAIN_NET("-o", "m", "--resume")).err, "resuming");
+    cr_assert(files_are_equal("m", "whole"));
+}
