@@ -3,9 +3,9 @@
 #include "compiler/lower/lower.h"
 
 // NAME_predict_batch has only the stack, and some threads have no more than 256 KiB of it.
-enum { BATCH_STACK_FLOATS = 32 << 10 };
+enum { BATCH_STACK_FLOATS = 32 << 10, FEWEST_BATCH_ROWS = 4 };
 
-static int batch_rows_that_fit(const Network *network) {
+static int estimate_batch_rows(const Network *network) {
     static const int candidates[] = {96, 48, 24, 16, 12, 8, 6};
     double row_floats = 0;
     for (int i = 0; i < network->layer_count; i++) {
@@ -33,17 +33,18 @@ long export_state_floats(const Plan *plan) {
     return plan->persistent_floats + scratch + plan->isa->lanes - 1;
 }
 
-void plan_export(Export *export, const Isa *isa) {
+static void plan_for_rows(Export *export, const Isa *isa, int rows) {
     const Network *network = &export->trained.network;
     Needs needs = {.learn = export->trainable,
                    .one_row = true,
                    .differentiate = export->gradient,
-                   .infer_rows = batch_rows_that_fit(network),
+                   .infer_rows = rows,
                    .quantisation = export->trained.quantisation};
     const Graph *graph = lower_network(export->arena, network, needs);
     // The commonest instruction set chooses the layout of the weights that all will share.
     PlanRequest request = {.isa = isa ? isa : &isas[ISA_AVX2]};
     const Plan *leader = plan_graph(export->arena, graph, request);
+    export->plan_count = 0;
     for (int i = 0; i < ISA_COUNT; i++) {
         request = (PlanRequest){.isa = &isas[i], .layouts_of = leader};
         if (request.isa == leader->isa)
@@ -51,6 +52,22 @@ void plan_export(Export *export, const Isa *isa) {
         else if (!isa)
             export->plans[export->plan_count++] = plan_graph(export->arena, graph, request);
     }
+}
+
+static bool all_batches_fit(const Export *export) {
+    for (int i = 0; i < export->plan_count; i++)
+        if (export->plans[i]->isa->lanes > 1 && export_batch_rows(export->plans[i]) == 1)
+            return false;
+    return true;
+}
+
+// Only a plan knows what padding and residuals add to the estimate.
+void plan_export(Export *export, const Isa *isa) {
+    int rows = estimate_batch_rows(&export->trained.network);
+    do {
+        plan_for_rows(export, isa, rows);
+        rows /= 2;
+    } while (rows >= FEWEST_BATCH_ROWS && !all_batches_fit(export));
 }
 
 int export_input_count(const Export *export) {

@@ -57,6 +57,18 @@ Test(export, wide_layers_skip_zeros) {
     assert_predicts(true);
 }
 
+// Eight channels take twice their room in AVX-512's vectors, and the residual stays live.
+Test(export, padded_residuals_still_predict_in_batches) {
+    write_signals(110, 64, 3);
+    train_model("network net\ninput 1x8x8\na: conv 8(padding = 1) relu\nconv 8(padding = 1)\n"
+                "add a relu\ndense 3 softmax\n");
+    EXPORT(NULL);
+    cr_assert(
+        eq(int, count_of_text(read_text("out/net.c"), "#define BATCH_ROWS 1\n"), 1)); // plain C
+    build_export(WITH_FAST_MATH, "");
+    assert_predicts(true);
+}
+
 Test(export, undeclared_gaps_and_categories_give_nan) {
     write_text("data.csv", "x,y,c,kind\n1,2,u,no\n2,1,v,yes\n3,5,u,no\n");
     train_model("input {\nx: number\ny: number(missing = mean)\nc: category(\"u\", \"v\")\n}\n"
