@@ -62,9 +62,11 @@ Test(mpi, ranks_train_as_one) {
     setenv("OMPI_MCA_btl", "self,vader", 1);
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", 1);
     setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", 1);
-    write_blobs("input 2\ndense 12\nbatch_norm tanh\ndropout 0.2\ndense 3 softmax\nclip 0.5\n"
-                "optimizer sgd(rate = 0.05, momentum = 0.9)\nbatch 20\nvalidate 0.2\n",
-                102);
+    write_blobs(
+        "input 1x2\na: conv 4(kernel = 2, padding = 1)\nbatch_norm tanh\nadd a\navg_pool 3\n"
+        "dense 12\nlayer_norm tanh\ndropout 0.2\ndense 3 softmax\nclip 0.5\n"
+        "optimizer sgd(rate = 0.05, momentum = 0.9)\nbatch 20\nvalidate 0.2\n",
+        102);
     RUN_OK("bakeprop", "build", "net.nn", "--mpi", "-o", "trainer");
     check_ranks_agree_with_one_process();
     check_one_ranks_end_stops_all_and_resumes();

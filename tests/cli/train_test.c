@@ -97,10 +97,13 @@ Test(train, saves_the_model_even_if_the_log_cannot_be_written) {
     RUN_OK("bakeprop", "show", "m");
 }
 
-Test(train, gives_the_same_bytes_on_any_number_of_threads) {
-    write_blobs("input 2\ndense 200 relu\ndropout 0.2\ndense 150 tanh\ndense 3 softmax\n"
-                "batch 200\nclip 0.1\nvalidate 0.1\nepochs 3\n",
-                1030);
+static void check_same_bytes_on_any_number_of_threads(const char *precision) {
+    write_blobs(
+        arena_format(&test_arena,
+                     "input 2\ndense 200 relu\ndropout 0.2\ndense 150 tanh\ndense 3 softmax\n"
+                     "batch 200\nclip 0.1\nvalidate 0.1\nepochs 3\nprecision %s\n",
+                     precision),
+        1030);
     expect_success(TRAIN_NET("-o", "1", "--threads", "1"));
     const char *alone =
         RUN_OK("bakeprop", "predict", "1", "data.csv", "--probabilities", "--threads=1").out;
@@ -114,6 +117,14 @@ Test(train, gives_the_same_bytes_on_any_number_of_threads) {
             RUN_OK("bakeprop", "predict", "1", "data.csv", "--probabilities", "--threads", count);
         cr_assert(strcmp(alone, shared.out) == 0);
     }
+}
+
+Test(train, gives_the_same_bytes_on_any_number_of_threads) {
+    check_same_bytes_on_any_number_of_threads("f32");
+}
+
+Test(train, gives_the_same_bytes_on_any_number_of_threads_in_bf16) {
+    check_same_bytes_on_any_number_of_threads("bf16");
 }
 
 // An IDX file of black images, which takes no room on the disk, and their labels.
