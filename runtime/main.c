@@ -1,5 +1,6 @@
 // A standalone trainer: the runtime around one compiled network.
 #include "runtime/commands.h"
+#include "runtime/run/machines.h"
 
 extern const CompiledNetwork bakeprop_network;
 
@@ -8,21 +9,25 @@ static bool train(Arena *arena, const Options *options, Error *error) {
     return run_train(&bakeprop_network, options, error);
 }
 
-static bool load(Arena *arena, const char *path, Model *model, Error *error) {
-    return model_load(arena, path, model, error) &&
-           model_match(model, path, &bakeprop_network.blueprint, error);
+typedef bool ModelCommand(const CompiledNetwork *network, const Model *model,
+                          const Options *options, Error *error);
+
+// Under MPI every rank would print the same, so all but the first do nothing.
+static bool with_model(ModelCommand *run, Arena *arena, const Options *options, Error *error) {
+    int rank = machines_join().rank;
+    machines_leave();
+    Model model;
+    return rank > 0 || (model_load(arena, options->model, &model, error) &&
+                        model_match(&model, options->model, &bakeprop_network.blueprint, error) &&
+                        run(&bakeprop_network, &model, options, error));
 }
 
 static bool eval(Arena *arena, const Options *options, Error *error) {
-    Model model;
-    return load(arena, options->model, &model, error) &&
-           run_eval(&bakeprop_network, &model, options, error);
+    return with_model(run_eval, arena, options, error);
 }
 
 static bool predict(Arena *arena, const Options *options, Error *error) {
-    Model model;
-    return load(arena, options->model, &model, error) &&
-           run_predict(&bakeprop_network, &model, options, error);
+    return with_model(run_predict, arena, options, error);
 }
 
 int main(int argc, char **argv) {

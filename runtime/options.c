@@ -209,6 +209,11 @@ static bool read_option(Arena *arena, const Command *command, char ***words, Opt
     return set_value(options, option, value, error);
 }
 
+static bool has_ending(const char *path, const char *ending) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcmp(dot, ending) == 0;
+}
+
 static bool read_words(Arena *arena, const Command *command, char **words, Options *options,
                        Error *error) {
     const char *operands = command->operands;
@@ -230,6 +235,11 @@ static bool read_words(Arena *arena, const Command *command, char **words, Optio
         return fail_usage(error, "`%s` needs %s", command->name, operands);
     if ((command->takes & TAKES_OUTPUT) && !options->output)
         return fail_usage(error, "`%s` needs -o %s", command->name, command->output);
+    if (has_ending(options->data, ".nn") || has_ending(options->data, ".safetensors"))
+        return fail_usage(error, "`%s` stands where the data should", options->data);
+    if (has_ending(options->model, ".nn"))
+        return fail_usage(error, "`%s` needs the model that `train` makes from `%s`", command->name,
+                          options->model);
     if (options->header && options->no_header)
         return fail_usage(error, "--header and --no-header contradict each other");
     if (options->valid_labels && !options->valid)

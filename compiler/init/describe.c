@@ -134,9 +134,14 @@ static int input_units(const Survey *survey) {
     return units;
 }
 
+enum { MOST_COLOURS = 4 };
+
 static void print_shape(Page page) {
     const ArrayLayout *array = &page.survey->data->array;
     const size_t *sizes = array->shape;
+    if (array->rank == 3 && sizes[2] <= MOST_COLOURS && sizes[0] > MOST_COLOURS)
+        fprintf(page.out, "# The channels seem to come last. `conv` needs them first: "
+                          "x.transpose(0, 3, 1, 2).\n");
     if (array->rank == 3)
         fprintf(page.out, "input %zux%zux%zu  # taken as channels, height and width\n", sizes[0],
                 sizes[1], sizes[2]);

@@ -122,7 +122,9 @@ static bool check_shape(const Binder *binder, Error *error) {
     fail_at(error, data->source.path, 0, "its rows are %s, but the network's input is %s",
             spell_sizes(binder->arena, array->shape, array->rank, true),
             spell_sizes(binder->arena, sizes, input.rank, true));
-    return with_hint(error, "an input's sizes are channels, height and width, in that order");
+    return with_hint(error,
+                     "an input's sizes are channels, height and width, in that order; NumPy's "
+                     "x.transpose(0, 3, 1, 2) moves channels from last to first");
 }
 
 // Gives the selection the first columns that are still free: `most`, or all if there are fewer.

@@ -71,7 +71,7 @@ static ReadStatus not_text(const Source *source, const char *why, Error *error) 
     fail_at(error, source->path, source->line, "this line is not %s text%s",
             source->encoding ? source->encoding : "UTF-8", why);
     with_hint(error, "name the file's encoding, as in --encoding UTF-16 or --encoding CP1252; save "
-                     "a spreadsheet as CSV");
+                     "a spreadsheet as CSV, and unzip an .npz to its .npy files");
     return READ_FAILED;
 }
 

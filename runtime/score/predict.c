@@ -47,16 +47,22 @@ static void put_value(const Scaling *scaling, int unit, float output, bool last)
 
 static void put_header(Streaming *streaming) {
     const Schema *schema = &streaming->model->schema;
-    for (int i = 0; i < row_stream_kept_count(streaming->rows); i++)
-        put_text(row_stream_kept_name(streaming->rows, i), false);
-    bool classes = schema->task == TASK_CLASSES;
-    if (classes && !streaming->options->probabilities) {
-        put_text(class_column_name(schema), true);
-        return;
+    const char *class_column = class_column_name(schema), *const *names = &class_column;
+    int count = 1;
+    if (schema->task != TASK_CLASSES) {
+        names = output_names(&streaming->arena, streaming->signature, schema);
+        count = streaming->signature->output_width;
+    } else if (streaming->options->probabilities) {
+        names = schema->classes;
+        count = schema->class_count;
     }
-    int count = classes ? schema->class_count : streaming->signature->output_width;
-    const char *const *names =
-        classes ? schema->classes : output_names(&streaming->arena, streaming->signature, schema);
+    for (int i = 0; i < row_stream_kept_count(streaming->rows); i++) {
+        const char *kept = row_stream_kept_name(streaming->rows, i), *name = kept;
+        for (int k = 0; k < count; k++)
+            if (strcmp(kept, names[k]) == 0) // a kept target would pass for its prediction
+                name = arena_format(&streaming->arena, "actual_%s", kept);
+        put_text(name, false);
+    }
     for (int i = 0; i < count; i++)
         put_text(names[i], i == count - 1);
 }

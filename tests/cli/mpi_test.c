@@ -35,6 +35,11 @@ static void check_ranks_agree_with_one_process(void) {
         cr_assert(fabs(json_field(from_line(run.out, 4), "valid_loss") - valid_loss) < 1e-4);
         assert_close("one", counts[i]);
     }
+    cr_assert(
+        eq(str,
+           RUN_OK("mpirun", "--oversubscribe", "-n", "2", "./trainer", "predict", "one", "data.csv")
+               .out,
+           RUN_OK("./trainer", "predict", "one", "data.csv").out));
 }
 
 // Rank 1 alone gets the signal. The log is a pipe, so that the run cannot finish before that.

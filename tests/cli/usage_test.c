@@ -32,6 +32,8 @@ Test(usage, names_each_mistake) {
     assert_wrong_usage(RUN("bakeprop", "trian"), "did you mean `train`?");
     assert_wrong_usage(RUN("bakeprop", "train", "net.nn"), "needs DATA");
     assert_wrong_usage(RUN("bakeprop", "show", "a", "b"), "`b` is one argument too many");
+    assert_wrong_usage(RUN("bakeprop", "train", "a.csv", "a.nn", "-om"), "where the data should");
+    assert_wrong_usage(RUN("bakeprop", "predict", "a.nn", "a.csv"), "needs the model");
     assert_wrong_usage(TRAIN_NET("--resume"), "needs -o MODEL");
     assert_wrong_usage(TRAIN_NET("-o", "m", "--epoch=3"), "did you mean `--epochs`?");
     assert_wrong_usage(TRAIN_NET("-o", "m", "--json"), "`train` has no option `--json`");
