@@ -46,8 +46,8 @@ Test(score, evaluates_classes) {
     expect_text(
         RUN_OK("bakeprop", "predict", "m", "new.csv", "--probabilities", "--keep", "id").out,
         "id,no,yes\n\"a,1\",0.5,0.5\n");
-    assert_contains(RUN_OK("bakeprop", "predict", "m", "data.csv", "--keep", "y").out,
-                    "actual_y,y\n");
+    assert_contains(RUN_OK("bakeprop", "predict", "m", "data.csv", "--keep", "sign").out,
+                    "actual_sign,sign\n");
 }
 
 Test(score, evaluates_several_labels) {
