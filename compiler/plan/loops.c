@@ -202,6 +202,13 @@ static Nest arrange_skipping(const Traffic *traffic, Nest nest) {
     return nest;
 }
 
+// Whether the outermost sum can wait in the result between blocks. Where windows overlap it cannot,
+// since an element of the result holds other sums too.
+static bool can_pause(const Step *step, const Nest *nest) {
+    return step->kind != STEP_ADD && nest->loops[nest->result_loops] != nest->lane &&
+           (step->reduction == REDUCE_SUM || step->reduction == REDUCE_HALVES);
+}
+
 Nest order_loops(const Job *job, Nest tiled) {
     const Step *step = job->step;
     Traffic traffic = {.job = job};
@@ -237,10 +244,8 @@ Nest order_loops(const Job *job, Nest tiled) {
                 if (inner != outer)
                     consider_blocks(&traffic, nest, inner, &best);
                 Axis summed = nest.loops[nest.result_loops];
-                bool can_pause =
-                    (step->reduction == REDUCE_SUM || step->reduction == REDUCE_HALVES) &&
-                    summed != nest.lane;
-                for (; can_pause && nest.block_level < 2 && nest.block_level < nest.result_loops;
+                for (; can_pause(step, &nest) && nest.block_level < 2 &&
+                       nest.block_level < nest.result_loops;
                      nest.block_level++)
                     consider_blocks(&traffic, nest, summed, &best);
             }

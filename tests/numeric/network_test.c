@@ -86,6 +86,12 @@ static const RefNetwork bf16_network =
     {{33, 0, 0},
      .layers = {DENSE(47, "tanh"), DROPOUT(0.2), DENSE(17, "silu"), DENSE(5, "softmax")},
      "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true};
+
+// The gradient of a lone channel adds up overlapping windows, each a sum too long for the cache.
+static const RefNetwork overlapping_sums =
+    {{1, 8, 8},
+     .layers = {CONV(1, 1, 1, 0, "tanh"), CONV(512, 2, 1, 0, "tanh"), AVG_POOL(7), DENSE(1, NULL)},
+     "mse", REF_SGD, .batch = 1};
 // clang-format on
 
 static void release_numbers(struct criterion_test_params *parameters) {
@@ -135,6 +141,8 @@ ParameterizedTest(const int *seed, network, random) {
 }
 
 Test(network, bf16) { run_trial(&(Trial){&bf16_network, .isa = TRIAL_ISAS - 1}); }
+
+Test(network, overlapping_sums) { run_trial(&(Trial){&overlapping_sums, .isa = 0}); }
 
 static void expect_each_used(const RefFormula *table, const char *descriptions) {
     for (; table->call; table++)
