@@ -32,14 +32,12 @@ static void emit_axis_loop(Body *body, int level, int sizes[AXES]) {
 static void emit_block_loop(Body *body, int level, int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
     const Nest *nest = &kernel->nest;
-    bool revisits_tasks = kernel->shared && kernel->task_loops > level &&
-                          nest_blocks_a_sum(nest, kernel_head(kernel));
-    if (revisits_tasks)
+    if (kernel->repeats_tasks)
         line(body->out, "const Share before_blocks = share;");
     line(body->out, "for (long block = 0; block == 0 || block < %s; block += %d) {",
          axis_end(body, nest->block_axis, kernel_head(kernel)->extents[nest->block_axis]),
          nest->block);
-    if (revisits_tasks)
+    if (kernel->repeats_tasks)
         line(body->out, "share = before_blocks; // a tile stays with one member");
     emit_axis_loop(body, level, sizes);
     line(body->out, "}");

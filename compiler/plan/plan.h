@@ -31,7 +31,6 @@ typedef struct {
     Axis loop_of[AXES + 1]; // for each of its axes, the first step's axis that stands for it
     bool stored;            // false if its result lives only in registers
     bool feeds_next;        // a later stage reads its result
-
 } Stage;
 
 // A kernel's part in fetching the next batch: some of its rows, so many cache lines for each tile.
@@ -50,9 +49,10 @@ typedef struct {
     double cycles;
     bool finishes_in_loop; // its later stages are too long to write out for each accumulator
 
-    bool shared;    // by the team; otherwise it is member 0's
-    int task_loops; // how many of the outer loops count out its tasks
-    bool waits;     // for the whole team, before it starts
+    bool shared;        // by the team; otherwise it is member 0's
+    int task_loops;     // how many of the outer loops count out its tasks
+    bool waits;         // for the whole team, before it starts
+    bool repeats_tasks; // each block goes over the same tasks, so their count starts again
     Fetch lookahead;
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
 } Kernel;

@@ -31,6 +31,14 @@ static int count_task_loops(const Kernel *kernel) {
     return loops;
 }
 
+static bool blocks_repeat_tasks(const Kernel *kernel) {
+    const Nest *nest = &kernel->nest;
+    for (int level = 0; level < kernel->task_loops; level++)
+        if (nest->loops[level] == nest->block_axis)
+            return false; // each block has tasks of its own
+    return nest->block_axis != NO_AXIS && nest->block_level < kernel->task_loops;
+}
+
 static double count_tasks(const Kernel *kernel) {
     const Step *head = kernel_head(kernel);
     if (kernel->cycles < SMALLEST_SHARED_KERNEL ||
@@ -82,6 +90,7 @@ void share_kernels(Routine *routine) {
         kernel->shared = count_tasks(kernel) > 1;
         if (kernel->shared && kernel_head(kernel))
             kernel->task_loops = count_task_loops(kernel);
+        kernel->repeats_tasks = blocks_repeat_tasks(kernel);
         for (int earlier = since_wait; earlier < k && !kernel->waits; earlier++)
             kernel->waits = must_wait_for(kernel, &routine->kernels[earlier]);
         if (kernel->waits)

@@ -63,6 +63,15 @@ Test(plan, only_large_steps_take_threads) {
     cr_assert(ge(int, large->useful_threads, 16));
 }
 
+// Unless the count starts again in each block, the last member gets all the blocks but the first.
+Test(plan, a_team_shares_every_block) {
+    const Plan *plan =
+        plan_of("input 784\ndense 2048 tanh\ndense 2048 tanh\ndense 10\nbatch 512\n", ISA_AVX512);
+    const Kernel *kernel = kernel_for(plan, "d_layer2_weight");
+    cr_assert(kernel->task_loops == 1 && kernel->nest.block_axis == kernel->nest.loops[1]);
+    cr_assert(kernel->repeats_tasks);
+}
+
 Test(plan, products_skip_zeros_where_there_are_many) {
     for (int isa = ISA_AVX512; isa <= ISA_AVX2; isa++) {
         const Plan *plan =
