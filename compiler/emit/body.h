@@ -38,6 +38,7 @@ typedef struct {
     const char **results;          // by stage: the variable that holds it, once it is computed
 } Point;
 
+// routine.c: the function around a body.
 // The name of the context's parameter, which the kernel then takes.
 const char *use_context(Body *body, Context context);
 const char *buffer_name(const Body *body, const Buffer *buffer);
@@ -47,10 +48,21 @@ const char *row_count(Body *body);
 void declare_share(Body *body, const char *tasks);
 void skip_others_tasks(Body *body);
 
+// bounds.c: the ends of loops.
+int unit_of(const Body *body, Axis axis);             // the elements in one unit of an axis
+const char *axis_end(Body *body, Axis axis, int end); // `end`, or the end of a short batch
+// Where a loop over an axis starts and stops, within the block if the axis is blocked.
+const char *loop_start(Body *body, Axis axis);
+const char *loop_limit(Body *body, Axis axis, int end);
+const char *more_blocks_text(Body *body); // in a sum that goes in blocks: true before the last
+
 // values.c: formulas at a point.
 void forget_values(Body *body);
 const char *name_value(Body *body, const char *text);
 const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
+// Whether the lanes hold neighbouring elements of the access, and not one element all alike.
+bool runs_along_lanes(const Body *body, const Stage *stage, const Access *access);
+const char *load_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 const char *formula_text(Body *body, const Stage *stage, const Point *point);
 // The stage's formula added to, or compared with, an accumulator.
 const char *accumulation_text(Body *body, const Stage *stage, const Point *point, const char *sum);

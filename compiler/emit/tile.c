@@ -11,36 +11,6 @@ typedef struct {
     int point_count, weight_lines;
 } Tile;
 
-int unit_of(const Body *body, Axis axis) {
-    return axis == body->kernel->nest.lane ? body->plan->isa->lanes : 1;
-}
-
-const char *loop_start(Body *body, Axis axis) {
-    return axis == body->kernel->nest.block_axis ? "block" : "0";
-}
-
-const char *axis_end(Body *body, Axis axis, int end) {
-    if (axis != AXIS_R)
-        return FORMAT(body->out, "%d", end);
-    return end < body->routine->rows ? FORMAT(body->out, "lesser(%s, %d)", row_count(body), end)
-                                     : row_count(body);
-}
-
-const char *loop_limit(Body *body, Axis axis, int end) {
-    const Nest *nest = &body->kernel->nest;
-    const char *limit = axis_end(body, axis, end);
-    return axis == nest->block_axis
-               ? FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit)
-               : limit;
-}
-
-const char *more_blocks_text(Body *body) {
-    const Nest *nest = &body->kernel->nest;
-    return FORMAT(
-        body->out, "block + %d < %s", nest->block,
-        axis_end(body, nest->block_axis, kernel_head(body->kernel)->extents[nest->block_axis]));
-}
-
 static Point new_point(const Body *body) {
     return (Point){.results = ARENA_NEW(body->out->arena, const char *, body->kernel->stage_count)};
 }
@@ -156,18 +126,16 @@ static void emit_skipping_loop(const Tile *tile) {
     line(body->out, "}");
 }
 
-static bool stores_vectors(const Body *body, const Stage *stage) {
-    return access_dim(&stage->step->result, stage_lane(body->kernel, stage)) >= 0;
-}
-
+// Where the lanes are summed over, the waiting sum goes into one of them.
 static void resume_sums(const Tile *tile) {
     Body *body = tile->body;
     const Stage *head = body->kernel->stages;
     line(body->out, "if (block > 0) {");
     for (int p = 0; p < tile->point_count; p++)
         line(body->out,
-             stores_vectors(body, head) ? "%s = vec_load(&%s);"
-                                        : "%s = vec_if_within(1, vec_splat(%s), start);",
+             runs_along_lanes(body, head, &tile->head->result)
+                 ? "%s = vec_load(&%s);"
+                 : "%s = vec_if_within(1, vec_splat(%s), start);",
              accumulator(tile, p, 0),
              element_text(body, head, &tile->head->result, &tile->points[p]));
     line(body->out, "}");
@@ -231,14 +199,12 @@ static void emit_store(Body *body, const Stage *stage, const Point *point, const
     Writer *out = body->out;
     const Step *step = stage->step;
     const char *element = element_text(body, stage, &step->result, point);
-    bool along_lanes = stores_vectors(body, stage);
-    const char *old = FORMAT(out, along_lanes ? "vec_load(&%s)" : "vec_splat(%s)", element);
     if (step->kind == STEP_ADD)
-        value = FORMAT(out, "vec_add(%s, %s)", old, value);
+        value = FORMAT(out, "vec_add(%s, %s)", load_text(body, stage, &step->result, point), value);
 
     if (step->kind == STEP_UPDATE)
         emit_update(body, kernel_buffer(body->kernel, stage, &step->result), element, value);
-    else if (along_lanes)
+    else if (runs_along_lanes(body, stage, &step->result))
         line(out, "vec_store(&%s, %s);", element, value);
     else
         line(out, "%s = vec_first(%s);", element, value);

@@ -68,16 +68,23 @@ const char *element_text(Body *body, const Stage *stage, const Access *access, c
                   index_text(body, stage, access, point, buffer->strides));
 }
 
+bool runs_along_lanes(const Body *body, const Stage *stage, const Access *access) {
+    return access_dim(access, stage_lane(body->kernel, stage)) >= 0;
+}
+
+const char *load_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
+    return FORMAT(body->out,
+                  runs_along_lanes(body, stage, access) ? "vec_load(&%s)" : "vec_splat(%s)",
+                  element_text(body, stage, access, point));
+}
+
 static const char *tensor_text(const Formula *formula, const Access *access) {
     Body *body = formula->body;
     const Stage *stage = formula->stage;
     for (const Stage *earlier = stage; earlier-- > body->kernel->stages;)
         if (earlier->step->result.tensor == access->tensor)
             return formula->point->results[earlier - body->kernel->stages];
-    const char *element = element_text(body, stage, access, formula->point);
-    bool along_lanes = access_dim(access, stage_lane(body->kernel, stage)) >= 0;
-    return name_value(body,
-                      FORMAT(body->out, along_lanes ? "vec_load(&%s)" : "vec_splat(%s)", element));
+    return name_value(body, load_text(body, stage, access, formula->point));
 }
 
 static const char *operand_text(const Formula *formula, const Operand *operand) {
@@ -86,7 +93,6 @@ static const char *operand_text(const Formula *formula, const Operand *operand) 
         return tensor_text(formula, &operand->access);
     if (operand->kind == OPERAND_ROW_SHARE)
         return FORMAT(body->out, "vec_splat(%s->row_share)", use_context(body, CONTEXT_BATCH));
-
     if (operand->kind == OPERAND_ROW_COUNT)
         return FORMAT(body->out, "vec_splat((float)%s)", row_count(body));
 
@@ -167,8 +173,8 @@ const char *formula_text(Body *body, const Stage *stage, const Point *point) {
 static const char *bytes_text(Body *body, const Stage *stage, const Point *point, int operand) {
     const Access *access =
         operand_access(body->plan->graph, (int)stage->step->formula->operands[operand]->value);
-    bool along_lanes = access_dim(access, stage_lane(body->kernel, stage)) >= 0;
-    return FORMAT(body->out, "bits_%s(&%s)", along_lanes ? "load" : "load_splat",
+    return FORMAT(body->out, "bits_%s(&%s)",
+                  runs_along_lanes(body, stage, access) ? "load" : "load_splat",
                   element_text(body, stage, access, point));
 }
 

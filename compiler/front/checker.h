@@ -74,7 +74,8 @@ void list_setting_keywords(Arena *arena, Words *words);
 
 // objective.c
 void read_objective(Checker *checker);
-void choose_target_scale(Checker *checker); // once the settings are read
+bool output_is_bounded(const Signature *signature); // on either side
+void choose_target_scale(Checker *checker);         // once the settings are read
 
 // learning.c
 void check_learning(Checker *checker);

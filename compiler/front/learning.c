@@ -2,8 +2,6 @@
 #include "compiler/front/checker.h"
 #include "compiler/front/profile.h"
 
-#include <math.h>
-
 // Where the setting stands, or else the layer that it clashes with.
 static Span place_of(const Checker *checker, const char *keyword, int layer) {
     const Statement *statement = find_setting(checker, keyword);
@@ -19,10 +17,7 @@ static void check_batch(Checker *checker) {
                                     : "`batch_norm` needs a batch of a stated size");
         hint(checker->diagnostics, "use a batch such as `batch 32`, or `layer_norm`");
     }
-    int widest = shape_size(network->blueprint.signature.input);
-    for (int i = 0; i < network->layer_count; i++)
-        if (shape_size(network->layers[i].output) > widest)
-            widest = shape_size(network->layers[i].output);
+    int widest = widest_layer(network);
     if ((double)settings->batch * widest > BATCH_UNIT_LIMIT) {
         report(checker->diagnostics, place_of(checker, "batch", 0),
                "%d rows of %d values are more than the %d that a batch may hold", settings->batch,
@@ -43,7 +38,7 @@ static void check_outputs(Checker *checker) {
         hint(checker->diagnostics, "remove the line, or end with `softmax` or `sigmoid`");
     }
     if (signature->autoencoder && signature->input_scale == SCALE_STANDARD &&
-        (isfinite(signature->output_low) || isfinite(signature->output_high))) {
+        output_is_bounded(signature)) {
         report(checker->diagnostics, place_of(checker, "scale", 0),
                "`%s` cannot reach the standardised inputs that are its targets",
                signature->output_activation);

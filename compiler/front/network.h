@@ -59,4 +59,13 @@ typedef struct {
     ExprPool *pool;          // of its formulas
 } Network;
 
+// The most values that the input or any layer's output has.
+static inline int widest_layer(const Network *network) {
+    int widest = shape_size(network->blueprint.signature.input);
+    for (int i = 0; i < network->layer_count; i++)
+        if (shape_size(network->layers[i].output) > widest)
+            widest = shape_size(network->layers[i].output);
+    return widest;
+}
+
 #endif

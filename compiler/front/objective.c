@@ -69,6 +69,10 @@ static void describe_output(Checker *checker, int last) {
     signature->output_high = range.high;
 }
 
+bool output_is_bounded(const Signature *signature) {
+    return isfinite(signature->output_low) || isfinite(signature->output_high);
+}
+
 static bool check_loss_teaches(Checker *checker, const Node *term) {
     ExprPool *pool = checker->network->pool;
     const Expr *formula = checker->network->loss.formula;

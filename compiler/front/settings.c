@@ -219,8 +219,8 @@ static void set_defaults(Checker *checker, Settings *settings) {
     read_optimizer(checker, &(Node){.kind = NODE_WORD, .text = "adam"}, settings);
     settings->batch = DEFAULT_BATCH;
     // An autoencoder's targets are its scaled inputs, which must lie within its outputs' reach.
-    bool bounded = isfinite(signature->output_low) || isfinite(signature->output_high);
-    signature->input_scale = signature->autoencoder && bounded ? SCALE_RANGE : SCALE_STANDARD;
+    signature->input_scale =
+        signature->autoencoder && output_is_bounded(signature) ? SCALE_RANGE : SCALE_STANDARD;
 }
 
 void read_settings(Checker *checker) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_GUESS = 6 };
+enum { DEEPEST_GUESS = 6 }; // how far into a formula its density is followed
 
 Tensor *new_tensor(Builder *b, const char *name, const int extents[DIMS], bool has_rows) {
     Graph *graph = b->graph;
@@ -24,6 +24,14 @@ static const char *name_for(Builder *b, const char *role) {
 Tensor *new_activations(Builder *b, const char *role, Shape shape) {
     int extents[DIMS] = {b->program->rows, shape.channels, shape.height, shape.width};
     return new_tensor(b, name_for(b, role), extents, true);
+}
+
+Tensor *new_per_row(Builder *b, const char *role) {
+    return new_activations(b, role, (Shape){1, 1, 1, 1});
+}
+
+Tensor *new_scalar(Builder *b, const char *name) {
+    return new_tensor(b, name, (int[]){1, 1, 1, 1}, false);
 }
 
 Tensor *new_like(Builder *b, const char *role, const Tensor *model) {

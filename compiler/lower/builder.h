@@ -25,6 +25,8 @@ typedef struct {
 
 Tensor *new_tensor(Builder *b, const char *name, const int extents[DIMS], bool has_rows);
 Tensor *new_activations(Builder *b, const char *role, Shape shape);
+Tensor *new_per_row(Builder *b, const char *role); // one value for each row
+Tensor *new_scalar(Builder *b, const char *name);
 Tensor *new_like(Builder *b, const char *role, const Tensor *model);
 // Made on first use. Its extents may split PyTorch's dimensions, but keep their order.
 Tensor *parameter(Builder *b, int index, const int extents[DIMS]);

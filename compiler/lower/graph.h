@@ -18,6 +18,8 @@ typedef enum { AXIS_R, AXIS_O, AXIS_I, AXIS_Y, AXIS_X, AXIS_V, AXIS_U, AXES, NO_
 typedef unsigned AxisSet;
 
 static inline bool has_axis(AxisSet set, Axis axis) { return set >> axis & 1; }
+static inline int axis_count(AxisSet set) { return __builtin_popcount(set); }
+static inline Axis first_axis(AxisSet set) { return (Axis)__builtin_ctz(set); } // of one or more
 static inline char axis_letter(Axis axis) { return "roiyxvu"[axis]; }
 
 // Activations are rows x channels x height x width, and weights outputs x inputs x height x width.

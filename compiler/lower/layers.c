@@ -144,7 +144,7 @@ static Tensor *lower_batch_norm(Builder *b, const Site *site) {
 }
 
 static Tensor *lower_layer_norm(Builder *b, const Site *site) {
-    Tensor *factor = new_activations(b, "factor", (Shape){1, 1, 1, 1});
+    Tensor *factor = new_per_row(b, "factor");
     Moments moments = measure(b, site->input, factor, NUMBER(1.0 / shape_size(site->output)));
     assign(b, factor, inverse_deviation(b, value_of(b, moments.variance)));
     const int each_unit[] = {1, site->output.channels, site->output.height, site->output.width};
@@ -187,12 +187,11 @@ static const Expr *drop(Builder *b, const Expr *value, const Tensor *like, int l
 }
 
 static void append_softmax(Builder *b, Forward *forward) {
-    const Shape one = {1, 1, 1, 1};
     const Expr *z = value_of(b, forward->logits);
-    forward->largest = assign_largest(b, new_activations(b, "highest", one), z);
+    forward->largest = assign_largest(b, new_per_row(b, "highest"), z);
     Tensor *odds = assign(b, new_like(b, "odds", forward->logits),
                           APPLY(OP_EXP, SUBTRACT(z, value_of(b, forward->largest))));
-    Tensor *total = assign(b, new_activations(b, "total", one), value_of(b, odds));
+    Tensor *total = assign(b, new_per_row(b, "total"), value_of(b, odds));
     Tensor *inverse =
         assign(b, new_like(b, "inverse", total), DIVIDE(NUMBER(1), value_of(b, total)));
     forward->log_total =
@@ -259,7 +258,8 @@ Forward append_forward(Builder *b) {
         }
         const Expr *z = value_of(b, forward.logits);
         const Expr *y = drop(b, call(b, layer->activation.formula, z, NULL), forward.logits, i);
-        i += site.pool != NULL;
+        if (site.pool)
+            i++; // it has been applied
         // One formula for an activation and its dropout leaves one slope to remember, not two.
         if (i + 1 < network->layer_count && network->layers[i + 1].kind == LAYER_DROPOUT &&
             !is_addend(network, i))

@@ -9,6 +9,7 @@
 enum {
     LARGEST_WHOLE_BATCH = 512, // a larger one would outgrow the cache, and is learnt in parts
     PART_ROWS = 256,
+    FEWEST_INFER_ROWS = 16,
     MOST_INFER_ROWS = 192,
     INFER_ROW_UNIT = 48, // whole tiles on every instruction set
     INFER_FLOATS = 128 << 10,
@@ -17,10 +18,6 @@ enum {
 static Builder begin_program(Graph *graph, ProgramKind kind, int rows) {
     graph->programs[kind].rows = rows;
     return (Builder){.graph = graph, .pool = graph->pool, .program = &graph->programs[kind]};
-}
-
-static Tensor *new_per_row(Builder *b, const char *role) {
-    return new_activations(b, role, (Shape){1, 1, 1, 1});
 }
 
 // Sums over every axis of `over` that the result lacks, even one that the formula ignores.
@@ -70,15 +67,18 @@ static void lower_learn(Graph *graph) {
     Updates updates = {.when = in_parts || distributed ? UPDATE_LATER
                                : settings->clip > 0    ? UPDATE_AT_END
                                                        : UPDATE_AT_ONCE};
-    Backward backward = {b->program->step_count, loss.end, NULL, NULL, take_gradient, &updates};
+    Backward backward = {.forward_steps = b->program->step_count,
+                         .end = loss.end,
+                         .deliver = take_gradient,
+                         .context = &updates};
     const Expr *weight = row_share(b);
     if (settings->balance) {
         Tensor *weights = transfer(b, STEP_RECEIVE, new_per_row(b, "row_weight"), PORT_ROW_WEIGHTS);
         weight = MULTIPLY(weight, value_of(b, weights));
     }
     backward.seed = assign(b, new_like(b, "error", loss.end), MULTIPLY(weight, loss.slope));
-    Tensor *total = assign_sum(b, new_tensor(b, "total_loss", (int[]){1, 1, 1, 1}, false),
-                               MULTIPLY(weight, loss.term), loss.end);
+    Tensor *total =
+        assign_sum(b, new_scalar(b, "total_loss"), MULTIPLY(weight, loss.term), loss.end);
     transfer(b, STEP_DELIVER, total, PORT_LOSS);
     append_backward(b, &backward);
     if (graph->uses_bf16)
@@ -114,12 +114,8 @@ static void remove_dead_steps(const Graph *graph, Program *program) {
 
 // As many as keep the widest layer's activations in the cache.
 static int infer_rows(const Network *network) {
-    int widest = shape_size(network->blueprint.signature.input);
-    for (int i = 0; i < network->layer_count; i++)
-        if (shape_size(network->layers[i].output) > widest)
-            widest = shape_size(network->layers[i].output);
-    int rows = INFER_FLOATS / widest / INFER_ROW_UNIT * INFER_ROW_UNIT;
-    return rows > MOST_INFER_ROWS ? MOST_INFER_ROWS : rows ? rows : 16;
+    int rows = INFER_FLOATS / widest_layer(network) / INFER_ROW_UNIT * INFER_ROW_UNIT;
+    return rows > MOST_INFER_ROWS ? MOST_INFER_ROWS : rows ? rows : FEWEST_INFER_ROWS;
 }
 
 Graph *lower_network(Arena *arena, const Network *network, Needs needs) {

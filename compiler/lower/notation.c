@@ -48,7 +48,6 @@ static const char *formula_text(const Graph *graph, const Step *step) {
     for (int i = 0; i < step->operand_count; i++)
         names[step->operands[i]] = operand_text(graph->arena, &graph->operands[step->operands[i]]);
     const char *text = expr_text(graph->arena, step->formula, names);
-    text = arena_format(graph->arena, "%s", text);
     free(names);
 
     char reduced[2 * AXES] = "";

@@ -33,10 +33,6 @@ void take_gradient(Builder *b, Gradient gradient, void *context) {
     ARENA_PUSH(b->graph->arena, updates->held, updates->held_count, gradient);
 }
 
-static Tensor *new_scalar(Builder *b, const char *name) {
-    return new_tensor(b, name, (int[]){1, 1, 1, 1}, false);
-}
-
 // Squares are summed for each output first, which threads can share.
 static const Expr *clipping_factor(Builder *b, const Updates *updates, double limit) {
     const Expr *total = NUMBER(0);

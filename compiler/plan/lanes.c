@@ -6,20 +6,20 @@
 #include <math.h>
 #include <string.h>
 
+// A step's choices beside r, o and i: to follow, and to skip the zeros of either operand.
+enum { FOLLOW = AXIS_I + 1, SKIP_FIRST, SKIP_SECOND, CHOICES };
+
 enum {
-    // The choices beside r, o and i: to follow, and to skip the zeros of either operand.
-    FOLLOW = AXIS_I + 1,
-    SKIP_FIRST,
-    SKIP_SECOND,
-    CHOICES,
-    LAYOUT_CASES = 8,
+    LAYOUT_CASES = 8, // a bit each for the result and two operands
     MOST_SINGLE_SUMS = 4,
+    COLUMNS_AT_ONCE = 4, // in a transposition; with fewer, it moves one float at a time
     MOST_JOINT_STEPS = 3,
     SEARCH_BUDGET = 10 * 1000 * 1000, // steps priced
 };
 
 #define TRANSPOSE_CYCLES 2.0 // for each vector
 #define KERNEL_CYCLES 8.0
+#define CLEARLY_BETTER 0.9999   // of the best so far, so that rounding cannot prolong the search
 #define LENGTH_PRICE 2e-5       // of the whole program's work
 #define WEIGHT_COPY_PENALTY 1e6 // inference may run on a small stack, with its weights in flash
 
@@ -53,7 +53,7 @@ bool could_follow(const Step *head, const Step *next) {
             return false;
         spanned += ours != NO_AXIS;
     }
-    return spanned == __builtin_popcount(access_axes(&head->result)) &&
+    return spanned == axis_count(access_axes(&head->result)) &&
            head->result.tensor->has_rows == next->result.tensor->has_rows;
 }
 
@@ -145,7 +145,9 @@ static double transposition_cycles(const Job *job, const Tensor *tensor, int inn
     double vectors =
         tensor_size(tensor) / tensor->extents[inner] * divide_up(tensor->extents[inner], lanes);
     double bytes = 2 * vectors * lanes * sizeof(float);
-    return KERNEL_CYCLES + vectors * TRANSPOSE_CYCLES * (tensor->extents[1 - inner] < 4 ? 4 : 1) +
+    return KERNEL_CYCLES +
+           vectors * TRANSPOSE_CYCLES *
+               (tensor->extents[1 - inner] < COLUMNS_AT_ONCE ? COLUMNS_AT_ONCE : 1) +
            streaming_cycles(job, bytes);
 }
 
@@ -240,7 +242,7 @@ static void improve(Search *search, const int *members, int count, double *best)
                                                        choice) != NO_AXIS;
         }
         double cycles = sensible ? total_cycles(search) : INFINITY;
-        if (cycles < *best * 0.9999) {
+        if (cycles < *best * CLEARLY_BETTER) {
             *best = cycles;
             for (int m = 0; m < count; m++)
                 kept[m] = search->choices[members[m]];
@@ -306,7 +308,8 @@ Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Progr
     int steps = program->step_count, tensors = graph->tensor_count;
     Search search = {.program = program,
                      .settled = inner,
-                     .trains = program <= &graph->programs[PROGRAM_UPDATE],
+                     .trains = program == &graph->programs[PROGRAM_LEARN] ||
+                               program == &graph->programs[PROGRAM_UPDATE],
                      .prices = arena_allocate(arena, steps, sizeof *search.prices),
                      .choices = ARENA_NEW(arena, int, steps),
                      .lanes = ARENA_NEW(arena, Axis, steps),

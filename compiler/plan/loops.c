@@ -5,10 +5,12 @@
 #include <math.h>
 
 enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5, SHORT_LOOP = 4 };
+enum { DEEPEST_BLOCK_LEVEL = 1 }; // how many of the result's loops may stand outside the blocks
 
 #define USABLE_SHARE 0.7      // of a cache, before its sets start to overflow
 #define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
 #define SCATTERED_PENALTY 1.5 // on lines that the hardware cannot see coming
+#define CLEARLY_BETTER 0.995  // of the best so far, so that the simpler of two equals wins
 
 static const double cycles_per_line[CACHES] = {2, 3.5, 8};
 
@@ -139,7 +141,7 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
 
 static void consider(const Traffic *traffic, Nest nest, Nest *best) {
     nest.cycles = nest_cycles(traffic, &nest);
-    if (nest.cycles < best->cycles * 0.995) // the simpler of two equals comes first
+    if (nest.cycles < best->cycles * CLEARLY_BETTER)
         *best = nest;
 }
 
@@ -209,6 +211,42 @@ static bool can_pause(const Step *step, const Nest *nest) {
            (step->reduction == REDUCE_SUM || step->reduction == REDUCE_HALVES);
 }
 
+// Where windows overlap, only rows and channels are safe for threads to share, so those lead.
+static AxisSet leading_axes(const Step *step) {
+    const AxisSet safe = 1u << AXIS_R | 1u << AXIS_O | 1u << AXIS_I;
+    return step->kind == STEP_ADD ? access_axes(&step->result) & safe : 0;
+}
+
+static void consider_orders(const Traffic *traffic, Nest tiled, Nest *best) {
+    const Step *step = traffic->job->step;
+    AxisSet axes = access_axes(&step->result), leading = leading_axes(step);
+    for (Axis outer = 0; outer < AXES; outer++)
+        for (Axis inner = 0; inner < AXES; inner++)
+            if (has_axis(axes, outer) && has_axis(axes, inner))
+                consider(traffic,
+                         arrange(traffic, tiled, leading ? leading : 1u << outer, 1u << inner),
+                         best);
+}
+
+// Each order again, with blocks of its innermost result axis, or of its outermost sum.
+static void consider_blocked_orders(const Traffic *traffic, Nest tiled, Nest *best) {
+    const Step *step = traffic->job->step;
+    AxisSet axes = access_axes(&step->result);
+    for (Axis outer = 0; outer < AXES; outer++)
+        for (Axis inner = 0; inner < AXES; inner++) {
+            if (!has_axis(axes, outer) || !has_axis(axes, inner))
+                continue;
+            Nest nest = arrange(traffic, tiled, 1u << outer, 1u << inner);
+            if (inner != outer)
+                consider_blocks(traffic, nest, inner, best);
+            if (!can_pause(step, &nest))
+                continue;
+            for (; nest.block_level <= DEEPEST_BLOCK_LEVEL && nest.block_level < nest.result_loops;
+                 nest.block_level++)
+                consider_blocks(traffic, nest, nest.loops[nest.result_loops], best);
+        }
+}
+
 Nest order_loops(const Job *job, Nest tiled) {
     const Step *step = job->step;
     Traffic traffic = {.job = job};
@@ -218,36 +256,16 @@ Nest order_loops(const Job *job, Nest tiled) {
     for (int cache = 0; cache < CACHES; cache++)
         traffic.capacity[cache] = cache_bytes(job, cache) / (LINE_FLOATS * sizeof(float));
 
-    // Where windows overlap, only rows and channels are safe for threads to share, so those lead.
-    AxisSet axes = access_axes(&step->result);
-    AxisSet leading =
-        step->kind == STEP_ADD ? axes & (1u << AXIS_R | 1u << AXIS_O | 1u << AXIS_I) : 0;
     Nest best = {.cycles = INFINITY};
     if (tiled.skipped) {
         consider(&traffic, arrange_skipping(&traffic, tiled), &best);
         return best;
     }
-    consider(&traffic, arrange(&traffic, tiled, leading, 0), &best);
+    consider(&traffic, arrange(&traffic, tiled, leading_axes(step), 0), &best);
     if (!step->reduced || job->resident_bytes <= cache_bytes(job, 0))
         return best;
-
-    for (int blocked = 0; blocked < 2; blocked++)
-        for (Axis outer = 0; outer < AXES; outer++)
-            for (Axis inner = 0; inner < AXES; inner++) {
-                if (!has_axis(axes, outer) || !has_axis(axes, inner))
-                    continue;
-                Nest nest = arrange(&traffic, tiled, leading ? leading : 1u << outer, 1u << inner);
-                if (!blocked)
-                    consider(&traffic, nest, &best);
-                if (!blocked || leading)
-                    continue;
-                if (inner != outer)
-                    consider_blocks(&traffic, nest, inner, &best);
-                Axis summed = nest.loops[nest.result_loops];
-                for (; can_pause(step, &nest) && nest.block_level < 2 &&
-                       nest.block_level < nest.result_loops;
-                     nest.block_level++)
-                    consider_blocks(&traffic, nest, summed, &best);
-            }
+    consider_orders(&traffic, tiled, &best);
+    if (!leading_axes(step))
+        consider_blocked_orders(&traffic, tiled, &best);
     return best;
 }

@@ -53,7 +53,7 @@ static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
 // The dimension of an operand that must be contiguous, or -1 if any may be.
 static inline int contiguous_dim(const Step *step, const Access *access, Axis lane,
                                  const Access *skipped) {
-    return access_dim(access, access == skipped ? (Axis)__builtin_ctz(step->reduced) : lane);
+    return access_dim(access, access == skipped ? first_axis(step->reduced) : lane);
 }
 
 // The layout of a tensor that nothing has a view on.

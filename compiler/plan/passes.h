@@ -15,10 +15,8 @@ void place_scratch(Arena *arena, const Plan *plan, Routine *routine);
 int count_useful_threads(const Routine *routine);
 // Decides which kernels a team shares, and where it waits.
 void share_kernels(Routine *routine);
-
 // Decides which kernels fetch the next batch.
 void schedule_lookahead(const Graph *graph, Routine *routine);
-
 // Decides which kernels fetch the weights that they update.
 void schedule_weight_fetches(const Plan *plan, Routine *routine);
 

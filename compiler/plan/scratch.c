@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { PAGE_FLOATS = 1024 };
+
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
     // Tensors of equal size would otherwise meet at equal addresses modulo the page size.
     long stagger = plan->isa->lanes > 1 ? 3 * LINE_FLOATS : 0;
@@ -27,7 +29,7 @@ void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
             for (; place < alive_count && buffer->offset + buffer->floats > alive[place]->offset;
                  place++)
                 buffer->offset = alive[place]->offset + alive[place]->floats +
-                                 (alive[place]->floats >= 1024 ? stagger : 0);
+                                 (alive[place]->floats >= PAGE_FLOATS ? stagger : 0);
             memmove(alive + place + 1, alive + place, (alive_count++ - place) * sizeof *alive);
             alive[place] = buffer;
             long end = buffer->offset + buffer->floats + overrun;

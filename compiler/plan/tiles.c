@@ -17,11 +17,15 @@ enum {
     LANE_SUM_CYCLES = 3,
     LANE_SUM_LATENCY = 30,
     MOST_WAYS = 8,
+    MOST_PLAIN_POINTS = 8, // wider tiles of a plain sum or maximum would only lengthen the code
+    WIDEST_MAP_TILE = 4,
+    UNROLLED_MAP_OPERATIONS = 48, // the most in one turn of a map's loop
     RANDOM_OPERATIONS = 8,
     MASK_CYCLES = 60, // to find the zeros, and to mispredict the end of the others
 };
 
 #define DENSEST_SKIPPED 0.6
+#define LOAD_INTERFERENCE 0.04 // cycles for each load, since busy ports get in each other's way
 
 // A tile spans at most two of the result's axes.
 typedef struct {
@@ -76,8 +80,8 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
         loads += loads_of(work->operands[i], tile);
     double operations = points * work->operations;
     double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
-    // Ports that are all busy get in each other's way, so loads count for a little in any case.
-    double iteration = fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + 0.04 * loads;
+    double iteration =
+        fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + LOAD_INTERFERENCE * loads;
     bool sums_lanes = has_axis(step->reduced, work->lane);
     double chain =
         work->depth / tile->ways * (step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY) -
@@ -133,8 +137,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
 static void consider_sizes(const Work *work, Axis first, Axis second, Nest *best) {
     const Job *job = work->job;
     int registers = job->isa->registers;
-    // Wide tiles of a plain sum or maximum would only lengthen the code.
-    int most_points = work->operand_count > 1 && work->operations <= 2 ? registers : 8;
+    bool is_product = work->operand_count > 1 && work->operations <= 2;
+    int most_points = is_product ? registers : MOST_PLAIN_POINTS;
     int most_ways = job->step->reduction == REDUCE_BYTES ? 1 : MOST_WAYS;
     for (int ways = 1; ways <= most_ways && ways <= work->depth; ways *= 2)
         for (int a = 1; a <= registers && a <= nest_units(job, work->lane, first); a++)
@@ -155,8 +159,9 @@ static Nest tile_map(const Work *work) {
     for (Axis axis = 0; axis < AXES; axis++)
         vectors *= nest.splits[axis].count;
     int units = nest_units(job, work->lane, work->lane);
-    int size = work->operations <= 12 ? 4 : work->operations <= 24 ? 2 : 1;
-    while (size > 1 && vectors / size < job->length_price * size)
+    int size = WIDEST_MAP_TILE;
+    while (size > 1 && (size * work->operations > UNROLLED_MAP_OPERATIONS ||
+                        vectors / size < job->length_price * size))
         size /= 2;
     while (units % size)
         size--;
@@ -169,12 +174,12 @@ static Nest tile_map(const Work *work) {
 Axis lane_for_skipping(const Job *job, const Access *skipped) {
     const Step *step = job->step;
     AxisSet lacking = access_axes(&step->result) & ~access_axes(skipped);
-    if (!job->isa->has_masks || !step->weighs || step->kind != STEP_SET ||
-        step->reduction != REDUCE_SUM || skipped->tensor->density > DENSEST_SKIPPED ||
-        __builtin_popcount(step->reduced) != 1 || __builtin_popcount(lacking) != 1 ||
-        (step->reduced | lacking) >= 1u << AXIS_Y)
-        return NO_AXIS;
-    return (Axis)__builtin_ctz(lacking);
+    bool is_matrix_product = step->weighs && step->kind == STEP_SET &&
+                             step->reduction == REDUCE_SUM && axis_count(step->reduced) == 1 &&
+                             first_axis(step->reduced) <= AXIS_I && axis_count(lacking) == 1 &&
+                             first_axis(lacking) <= AXIS_I;
+    bool pays = job->isa->has_masks && skipped->tensor->density <= DENSEST_SKIPPED;
+    return is_matrix_product && pays ? first_axis(lacking) : NO_AXIS;
 }
 
 // One row of vectors, which loads a new operand for every product. That keeps pace only from the
@@ -184,7 +189,7 @@ static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
     Nest nest = whole_nest(job, lane);
     int fitting = isa->l1_bytes * 2 / 3 / (MASK_BITS * isa->lanes * (int)sizeof(float));
     Split split = nest.splits[lane] = split_evenly(nest_units(job, lane, lane), fitting);
-    int depth = job->step->extents[__builtin_ctz(job->step->reduced)];
+    int depth = job->step->extents[first_axis(job->step->reduced)];
     double turn = fmax(LATENCY, (split.size + 2.0) / LOAD_PORTS);
     double tile = depth * skipped->tensor->density * turn +
                   divide_up(depth, MASK_BITS) * MASK_CYCLES + split.size;
@@ -194,13 +199,17 @@ static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
     return nest;
 }
 
+static int update_operations(const Optimizer *optimizer) {
+    enum { PLAIN = 1, WITH_MOMENTUM = 3, WITH_ROOT_AND_DIVISION = 20 };
+    if (optimizer->kind != OPTIMIZER_SGD)
+        return WITH_ROOT_AND_DIVISION;
+    return optimizer->momentum != 0 ? WITH_MOMENTUM : PLAIN;
+}
+
 int step_operations(const Graph *graph, const Step *step) {
-    static const int by_moments[] = {1, 3, 20};
-    const Optimizer *optimizer = &graph->network->blueprint.settings.optimizer;
     int operations = expr_cost(graph->pool, step->formula);
     if (step->kind == STEP_UPDATE)
-        operations +=
-            by_moments[optimizer->kind == OPTIMIZER_SGD ? step->result.tensor->moments : 2];
+        operations += update_operations(&graph->network->blueprint.settings.optimizer);
     for (int i = 0; i < step->operand_count; i++)
         operations +=
             graph->operands[step->operands[i]].kind == OPERAND_RANDOM ? RANDOM_OPERATIONS : 0;

@@ -1,0 +1,32 @@
+// Where loops start and stop, which a cache block or a short batch may change.
+#include "compiler/emit/body.h"
+
+int unit_of(const Body *body, Axis axis) {
+    return axis == body->kernel->nest.lane ? body->plan->isa->lanes : 1;
+}
+
+const char *loop_start(Body *body, Axis axis) {
+    return axis == body->kernel->nest.block_axis ? "block" : "0";
+}
+
+const char *axis_end(Body *body, Axis axis, int end) {
+    if (axis != AXIS_R)
+        return FORMAT(body->out, "%d", end);
+    return end < body->routine->rows ? FORMAT(body->out, "lesser(%s, %d)", row_count(body), end)
+                                     : row_count(body);
+}
+
+const char *loop_limit(Body *body, Axis axis, int end) {
+    const Nest *nest = &body->kernel->nest;
+    const char *limit = axis_end(body, axis, end);
+    return axis == nest->block_axis
+               ? FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit)
+               : limit;
+}
+
+const char *more_blocks_text(Body *body) {
+    const Nest *nest = &body->kernel->nest;
+    return FORMAT(
+        body->out, "block + %d < %s", nest->block,
+        axis_end(body, nest->block_axis, kernel_head(body->kernel)->extents[nest->block_axis]));
+}
