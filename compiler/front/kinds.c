@@ -103,13 +103,24 @@ static bool build_dropout(Draft *draft) {
     return true;
 }
 
+static bool check_padded_size(const Draft *draft) {
+    const Layer *layer = draft->layer;
+    Shape padded = layer->input;
+    padded.height += padded.rank == 3 ? 2 * layer->padding : 0;
+    padded.width += 2 * layer->padding;
+    return shape_units(padded) <= PADDED_UNIT_LIMIT ||
+           report(draft->checker->diagnostics, draft->operand->whole,
+                  "with its padding the input is %s, but it may have at most %d values",
+                  shape_text(draft->checker->arena, padded), PADDED_UNIT_LIMIT);
+}
+
 static bool build_conv(Draft *draft) {
     Layer *layer = draft->layer;
     int channels = (int)draft->value, kernel = (int)draft->arguments[0];
     layer->kernel = kernel;
     layer->stride = (int)draft->arguments[1];
     layer->padding = (int)draft->arguments[2];
-    if (!slide_window(draft, channels))
+    if (!slide_window(draft, channels) || !check_padded_size(draft))
         return false;
     Parameter weight = {
         .rank = layer->input.rank + 1,

@@ -10,7 +10,8 @@ enum {
     ERROR_LIMIT = 100,           // printed in one run
 
     LAYER_LIMIT = 1000,
-    UNIT_LIMIT = 1 << 24, // in the input, or in one layer's output
+    UNIT_LIMIT = 1 << 24,        // in the input, or in one layer's output
+    PADDED_UNIT_LIMIT = 1 << 26, // in a convolution's input, with its padding
     PARAMETER_LIMIT = 1000000000,
     KERNEL_LIMIT = 1 << 16, // also of a stride or a padding
     BATCH_LIMIT = 1 << 20,

@@ -111,6 +111,7 @@ Test(diagnostics, what_is_past_a_limit_is_refused) {
                      "definitions");
     assert_one_error("input 99999999999999999999x2\ndense 1", "16777216 values");
     assert_one_error("input 1x4096x4096\nconv 2\ndense 1", "2x4094x4094");
+    assert_one_error("input 1x4x4\nconv 2(padding = 65536, stride = 65536)", "1x131076x131076");
     assert_one_error("input 100000\ndense 100000\ndense 100000\ndense 1", "parameters");
     assert_one_error("input 100000\ndense 1\nbatch 20000", "`batch 10737`");
     assert_contains(read_description((Description){.text = repeated("", "$\n", 500, "")}).errors,
