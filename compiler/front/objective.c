@@ -55,7 +55,8 @@ static void describe_output(Checker *checker, int last) {
     Signature *signature = &checker->network->blueprint.signature;
     const Definition *activation = checker->sources[last].activation;
     signature->output_width = shape_size(layers[last].output);
-    signature->output_kind = is_softmax(checker, last) ? OUTPUT_SOFTMAX
+    // An autoencoder gives its inputs back as values, even through a softmax.
+    signature->output_kind = is_softmax(checker, last) && !signature->autoencoder ? OUTPUT_SOFTMAX
                              : is_built_in(activation, "sigmoid") || is_built_in(activation, "step")
                                  ? OUTPUT_BINARY
                                  : OUTPUT_VALUES;

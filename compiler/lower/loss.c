@@ -18,7 +18,11 @@ LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     case LOSS_CROSS_ENTROPY: {
         const Expr *surprise =
             ADD(SUBTRACT(value_of(b, forward->largest), z), value_of(b, forward->log_total));
-        return (LossTerms){MULTIPLY(t, surprise), SUBTRACT(y, t), forward->logits};
+        // A row's targets sum to 1, unless they are its inputs.
+        const Expr *mass = signature->autoencoder
+                               ? value_of(b, assign(b, new_per_row(b, "target_mass"), t))
+                               : NUMBER(1);
+        return (LossTerms){MULTIPLY(t, surprise), SUBTRACT(MULTIPLY(mass, y), t), forward->logits};
     }
     case LOSS_BINARY_CROSS_ENTROPY: {
         const Expr *term = ADD(SUBTRACT(APPLY(OP_MAX, z, NUMBER(0)), MULTIPLY(z, t)),

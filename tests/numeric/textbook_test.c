@@ -160,6 +160,20 @@ Test(textbook, softmax_and_its_error_term) {
     assert_near(tensor("model", "layer1.bias"), NUMBERS(-0.2814, 1 - 0.4640, -0.2546), 1e-4);
 }
 
+// The targets sum to 1.75 here, so the error term is 1.75 p - t. The outputs are values, not
+// classes.
+Test(textbook, softmax_autoencoder) {
+    train_from(arena_format(&test_arena, "%starget input\n", softmax_of_inputs), identity,
+               "0.5,1,0.25\n");
+    double scale = 1.75 / (exp(0.5) + exp(1) + exp(0.25));
+    assert_near(tensor("model", "layer1.bias"),
+                NUMBERS(0.5 - scale * exp(0.5), 1 - scale * exp(1), 0.25 - scale * exp(0.25)),
+                1e-5);
+    Numbers shares = PREDICT("data.csv");
+    cr_assert(eq(int, shares.count, 3));
+    assert_near(NUMBERS(shares.at[0] + shares.at[1] + shares.at[2]), NUMBERS(1), 1e-5);
+}
+
 Test(textbook, huge_logits_stay_finite) {
     const char *rows = "1000,0,0,1\n-1000,-1001,-2000,0\n";
     double p = 1 / (1 + exp(-1)), loss = (1000 - log(p)) / 2;
@@ -265,7 +279,7 @@ Test(textbook, a_row_alone_and_in_a_batch) {
     }
 }
 
-Test(textbook, large_network_trains_on_a_small_stack) {
+Test(textbook, large_network_trains_and_exports_on_a_small_stack) {
     write_text("net.nn", "input 784\ndense 2048 relu\ndense 2048 relu\ndense 10 softmax\n"
                          "optimizer sgd(rate = 0.002)\nepochs 2\n");
     write_two_classes("data.csv", 784, 40, 5);
@@ -273,4 +287,16 @@ Test(textbook, large_network_trains_on_a_small_stack) {
            "--log", "log");
     const char *log = read_text("log");
     cr_assert(lt(dbl, json_field(strchr(log, '\n') + 1, "loss"), json_field(log, "loss")));
+
+    RUN_OK("prlimit", "--stack=262144", "bakeprop", "export", "model", "-o", "out");
+    write_text("main.c", "#include \"out/net.h\"\n#include <stdio.h>\n"
+                         "int main(void) {\n"
+                         "    float input[NET_INPUTS] = {0}, output[NET_OUTPUTS];\n"
+                         "    net_predict(input, output);\n"
+                         "    for (int i = 0; i < NET_OUTPUTS; i++) printf(\"%.7f \", output[i]);\n"
+                         "}\n");
+    RUN_OK("prlimit", "--cpu=30", "cc", "-O2", "main.c", "out/net.c", "-lm");
+    write_text("zeros.csv", repeated("0", ",", 784));
+    assert_near(numbers_in(RUN_OK("prlimit", "--stack=262144", "./a.out").out, INT32_MAX),
+                PREDICT("zeros.csv", "--probabilities"), 1e-5);
 }
