@@ -186,7 +186,7 @@ const char *accumulation_text(Body *body, const Stage *stage, const Point *point
     Formula formula = prepare(body, stage, point);
     if (step->reduction == REDUCE_HALVES) {
         const char *first = node_text(&formula, step->formula->operands[0]);
-        return FORMAT(body->out, "vec_dot_halves(%s, %s, %s)", first,
+        return FORMAT(body->out, "vec_fma_halves(%s, %s, %s)", first,
                       node_text(&formula, step->formula->operands[1]), sum);
     }
     if (step->reduction == REDUCE_SUM && step->formula->op == OP_MULTIPLY)

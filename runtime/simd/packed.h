@@ -10,7 +10,7 @@ INLINE vec vec_pack_halves(vec low, vec high) {
     return bits_as_vec((bits_of(low) + 0x8000u) >> 16 | ((bits_of(high) + 0x8000u) & 0xffff0000u));
 }
 
-INLINE vec vec_dot_halves(vec a, vec b, vec sum) {
+INLINE vec vec_fma_halves(vec a, vec b, vec sum) {
     return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b);
 }
 #endif

@@ -10,6 +10,7 @@
 //   vec_load_columns        four neighbouring columns of LANES rows, a vector each
 //   bits_...                the same lanes as unsigned 32-bit integers
 //
+// A kernel's buffers are called LABEL_ROLE, so a word such as `vec_dot` could be hidden.
 // These headers are also C99 and C++, since exports carry them.
 #ifndef RUNTIME_SIMD_SIMD_H
 #define RUNTIME_SIMD_SIMD_H

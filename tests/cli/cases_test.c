@@ -117,6 +117,15 @@ Test(cases, a_trainer_says_how_another_networks_model_differs) {
                    "it has `layer1: dense 8 relu` where this one has `layer1: dense 8 tanh`");
 }
 
+#if defined(__x86_64__)
+Test(cases, a_label_hides_no_word_of_the_vector_vocabulary) {
+    write_text("net.nn", "input 64\nvec: dense 64(bias = false)\nbits: dense 64(bias = false)\n"
+                         "update: dense 64\nprecision bf16\nbatch 64\n");
+    RUN_OK("bakeprop", "emit", "net.nn", "-o", "out", "--isa", "avx512");
+    RUN_OK("make", "-C", "out", "CFLAGS=-O0", "bakeprop-src/network.o");
+}
+#endif
+
 #define ODD "a b 'c' \"d\" $(touch run) `touch run`"
 
 Test(cases, paths_never_pass_through_a_shell) {
