@@ -38,7 +38,7 @@ bool become_constant_guess(Runner *runner, const Schema *schema) {
     Batch probe = {.data = ARENA_NEW(&arena, float, shape_size(signature->input) + width + 1),
                    .order = runner->in_order,
                    .rows = 1};
-    bool softmax = signature->output_kind == OUTPUT_SOFTMAX, found = false;
+    bool softmax = strcmp(signature->output_activation, "softmax") == 0, found = false;
     for (int i = 0; softmax && i < width; i++)
         bias[i] = logf(fmaxf(wanted_output(signature, schema, i), 1e-12f));
     for (int halving = 0; halving < (softmax ? 1 : HALVINGS) && !found; halving++) {

@@ -138,9 +138,10 @@ Test(toolchain, emitted_sources_make_the_same_trainer_in_any_folder) {
 Test(toolchain, emit_replaces_only_its_own_files) {
     RUN_OK("bakeprop", "emit", "net.nn", "-o", "again");
     RUN_OK("bakeprop", "emit", "net.nn", "-o", "again");
-    write_text("Makefile", "# Builds the model that was exported by bakeprop.\nall: mine\n");
+    char mine[] = "# Builds the model that was exported by bakeprop.\nall: mine\n";
+    write_text("Makefile", mine);
     assert_refused(RUN("bakeprop", "emit", "net.nn", "-o", "."), "will not replace");
-    cr_assert(eq(str, read_text("Makefile"), "all: mine\n"));
+    cr_assert(eq(str, read_text("Makefile"), mine));
     cr_assert(not(file_exists("net.c")));
 }
 
