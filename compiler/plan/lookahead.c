@@ -37,8 +37,8 @@ void schedule_lookahead(const Graph *graph, Routine *routine) {
 
 void schedule_weight_fetches(const Plan *plan, Routine *routine) {
     const Isa *isa = plan->isa;
-    for (Kernel *kernel = routine->kernels; kernel < routine->kernels + routine->kernel_count;
-         kernel++) {
+    for (int k = 0; k < routine->kernel_count; k++) {
+        Kernel *kernel = &routine->kernels[k];
         const Step *head = kernel_head(kernel);
         if (!head || !head->reduced || isa->lanes == 1)
             continue;
