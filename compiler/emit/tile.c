@@ -126,36 +126,48 @@ static void emit_skipping_loop(const Tile *tile) {
     line(body->out, "}");
 }
 
-// Where the lanes are summed over, the waiting sum goes into one of them.
+// Where the lanes are summed over, the first term goes into one of them.
+static const char *first_term(const Tile *tile, const Stage *stage, const Access *access, int p) {
+    Body *body = tile->body;
+    const char *value = load_text(body, stage, access, &tile->points[p]);
+    return has_axis(tile->head->reduced, body->kernel->nest.lane)
+               ? FORMAT(body->out, "vec_if_within(1, %s, start)", value)
+               : value;
+}
+
 static void resume_sums(const Tile *tile) {
     Body *body = tile->body;
-    const Stage *head = body->kernel->stages;
     line(body->out, "if (block > 0) {");
     for (int p = 0; p < tile->point_count; p++)
-        line(body->out,
-             runs_along_lanes(body, head, &tile->head->result)
-                 ? "%s = vec_load(&%s);"
-                 : "%s = vec_if_within(1, vec_splat(%s), start);",
-             accumulator(tile, p, 0),
-             element_text(body, head, &tile->head->result, &tile->points[p]));
+        line(body->out, "%s = %s;", accumulator(tile, p, 0),
+             first_term(tile, body->kernel->stages, &tile->head->result, p));
     line(body->out, "}");
+}
+
+static void declare_sums(const Tile *tile) {
+    Body *body = tile->body;
+    const Kernel *kernel = body->kernel;
+    const char *type = accumulator_type(tile), *declared = "";
+    int count = tile->point_count * kernel->nest.ways;
+    int given = kernel->addend ? tile->point_count : 0;
+    if (count > given || has_axis(tile->head->reduced, kernel->nest.lane))
+        line(body->out, "const %s start = %s;", type,
+             tile->head->reduction == REDUCE_BYTES ? "bits_of(vec_splat(0.0f))"
+             : tile->head->reduction == REDUCE_MAX ? "vec_splat(-FLT_MAX)"
+                                                   : "vec_splat(0.0f)");
+    for (int i = 0; i < count; i++) {
+        const char *first =
+            i < given ? first_term(tile, &kernel->stages[1], kernel->addend, i) : "start";
+        declared = listed(body->out, declared, FORMAT(body->out, "acc%d = %s", i, first));
+    }
+    line(body->out, "%s %s;", type, declared);
 }
 
 static void emit_sums(const Tile *tile) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
-    bool is_sum = tile->head->reduction != REDUCE_MAX,
-         in_bytes = tile->head->reduction == REDUCE_BYTES;
-    const char *declared = "";
-    for (int i = 0; i < tile->point_count * nest->ways; i++)
-        declared = listed(body->out, declared, FORMAT(body->out, "acc%d = start", i));
-    const char *type = accumulator_type(tile);
-    line(body->out, "const %s start = %s(%s);", type, in_bytes ? "bits_of" : "vec_splat",
-         in_bytes ? "vec_splat(0.0f)"
-         : is_sum ? "0.0f"
-                  : "-FLT_MAX");
-    line(body->out, "%s %s;", type, declared);
-
+    bool is_sum = tile->head->reduction != REDUCE_MAX;
+    declare_sums(tile);
     if (nest_blocks_a_sum(nest, tile->head))
         resume_sums(tile);
     if (nest->skipped)
@@ -169,8 +181,8 @@ static void emit_sums(const Tile *tile) {
                      is_sum ? "add" : "max", accumulator(tile, p, way),
                      accumulator(tile, p, way + half));
         if (has_axis(tile->head->reduced, nest->lane))
-            line(body->out, "%s = vec_splat(vec_%s(%s));", accumulator(tile, p, 0),
-                 is_sum ? "sum" : "largest", accumulator(tile, p, 0));
+            line(body->out, "%s = vec_%s(%s);", accumulator(tile, p, 0), is_sum ? "sum" : "largest",
+                 accumulator(tile, p, 0));
     }
 }
 
@@ -215,7 +227,8 @@ static void finish_point(Body *body, const Point *point, const char *sum) {
     const Kernel *kernel = body->kernel;
     for (int s = 0; s < kernel->stage_count; s++) {
         const Stage *stage = &kernel->stages[s];
-        const char *value = stage->step->reduced ? sum : formula_text(body, stage, point);
+        bool is_summed = stage->step->reduced || (s == 1 && kernel->addend);
+        const char *value = is_summed ? sum : formula_text(body, stage, point);
         if (stage->step->reduction == REDUCE_BYTES)
             value = FORMAT(body->out, "bits_to_numbers(%s)", value);
         point->results[s] = stage->feeds_next ? name_value(body, value) : value;

@@ -71,6 +71,30 @@ static void mark_stores(Arena *arena, const Graph *graph, Routine *routine) {
     }
 }
 
+// A sum that starts from its bias saves an addition, and the wait for it.
+static const Access *addend_of(const Graph *graph, const Kernel *kernel) {
+    const Stage *head = kernel->stages;
+    bool is_float_sum = head->step->reduced && (head->step->reduction == REDUCE_SUM ||
+                                                head->step->reduction == REDUCE_HALVES);
+    if (!is_float_sum || head->stored || kernel->stage_count < 2)
+        return NULL;
+    const Tensor *sums = head->step->result.tensor;
+    for (int s = 2; s < kernel->stage_count; s++)
+        if (step_reads(graph, kernel->stages[s].step, sums))
+            return NULL;
+    const Expr *formula = kernel->stages[1].step->formula;
+    if (formula->op != OP_ADD)
+        return NULL;
+    const Access *terms[2];
+    for (int i = 0; i < 2; i++) {
+        const Expr *term = formula->operands[i];
+        terms[i] = term->op == OP_ARGUMENT ? operand_access(graph, (int)term->value) : NULL;
+    }
+    if (!terms[0] || !terms[1] || (terms[0]->tensor == sums) == (terms[1]->tensor == sums))
+        return NULL;
+    return terms[terms[0]->tensor == sums];
+}
+
 // The next kernel waits for every cycle of it, so its sums should not pass through memory.
 static bool is_one_small_tile(const Kernel *kernel) {
     return kernel_turns(kernel, kernel->nest.result_loops) == 1 &&
@@ -105,4 +129,6 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
         ARENA_PUSH(arena, kernel->stages, kernel->stage_count, stage);
     }
     mark_stores(arena, graph, routine);
+    for (int k = 0; k < routine->kernel_count; k++)
+        routine->kernels[k].addend = addend_of(graph, &routine->kernels[k]);
 }

@@ -47,6 +47,7 @@ typedef struct {
     Use *uses;
     int use_count;
     double cycles;
+    const Access *addend;  // what its second stage adds to the sums, which start from it instead
     bool finishes_in_loop; // its later stages are too long to write out for each accumulator
 
     bool shared;        // by the team; otherwise it is member 0's

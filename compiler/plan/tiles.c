@@ -72,7 +72,7 @@ static int registers_for(const Work *work, const Tile *tile) {
     return tile->sizes[0] * tile->sizes[1] * tile->ways + all - most + temporaries;
 }
 
-// A step's only tile has no neighbours to hide its chain of sums behind.
+// A step's only tile has no neighbours to hide its chain of sums, or a late load, behind.
 static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     const Step *step = work->job->step;
     double points = tile->sizes[0] * tile->sizes[1], loads = 0;
@@ -83,9 +83,9 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     double iteration =
         fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + LOAD_INTERFERENCE * loads;
     bool sums_lanes = has_axis(step->reduced, work->lane);
-    double chain =
-        work->depth / tile->ways * (step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY) -
-        (alone ? 0 : OVERLAP_CYCLES);
+    double latency = step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY;
+    double turns = work->depth / tile->ways;
+    double chain = alone ? turns * (latency + 1) : turns * latency - OVERLAP_CYCLES;
     double finish = sums_lanes ? LANE_SUM_CYCLES : step->kind == STEP_ADD ? 1.5 : 1;
     double merges = points * (tile->ways - 1);
     double tail =

@@ -10,16 +10,16 @@ INLINE vec vec_sqrt(vec x) { return _mm256_sqrt_ps(x); }
 INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(b, a); }
 INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(b, a); }
 
-INLINE float vec_sum(vec x) {
-    __m128 half = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
-    half = _mm_add_ps(half, _mm_movehl_ps(half, half));
-    return _mm_cvtss_f32(_mm_add_ss(half, _mm_movehdup_ps(half)));
+INLINE vec vec_sum(vec x) {
+    x += _mm256_permute2f128_ps(x, x, 1);
+    x += _mm256_shuffle_ps(x, x, 0x4e);
+    return x + _mm256_shuffle_ps(x, x, 0xb1);
 }
 
-INLINE float vec_largest(vec x) {
-    __m128 half = _mm_max_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
-    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
-    return _mm_cvtss_f32(_mm_max_ss(half, _mm_movehdup_ps(half)));
+INLINE vec vec_largest(vec x) {
+    x = vec_max(x, _mm256_permute2f128_ps(x, x, 1));
+    x = vec_max(x, _mm256_shuffle_ps(x, x, 0x4e));
+    return vec_max(x, _mm256_shuffle_ps(x, x, 0xb1));
 }
 
 // Loads move floats between the halves, so shuffles need only work within each.

@@ -14,27 +14,19 @@ INLINE vec vec_max(vec a, vec b) { return _mm512_maskz_max_ps(EVERY_LANE, b, a);
 #define CHOOSE(a, relation, predicate, b, x, y)                                                    \
     _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, predicate), y, x)
 
-// Each lane's partner at a distance of 8, 4, 2 or 1.
-INLINE vec vec_partners(vec x, int distance) {
-    if (distance <= 2) // within a quarter, which is quicker
-        return distance == 2 ? _mm512_shuffle_ps(x, x, 0x4e) : _mm512_shuffle_ps(x, x, 0xb1);
-    __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-    return _mm512_maskz_permutexvar_ps(EVERY_LANE,
-                                       _mm512_xor_si512(lanes, _mm512_set1_epi32(distance)), x);
+// Moves between quarters are slow, so all three start at once.
+#define QUARTERS(x, order) _mm512_maskz_shuffle_f32x4(EVERY_LANE, x, x, order)
+
+INLINE vec vec_sum(vec x) {
+    x = (x + QUARTERS(x, 0xb1)) + (QUARTERS(x, 0x4e) + QUARTERS(x, 0x1b));
+    x += _mm512_shuffle_ps(x, x, 0x4e);
+    return x + _mm512_shuffle_ps(x, x, 0xb1);
 }
 
-INLINE float vec_sum(vec x) {
-    UNROLL(4)
-    for (int distance = 8; distance > 0; distance /= 2)
-        x += vec_partners(x, distance);
-    return x[0];
-}
-
-INLINE float vec_largest(vec x) {
-    UNROLL(4)
-    for (int distance = 8; distance > 0; distance /= 2)
-        x = vec_max(x, vec_partners(x, distance));
-    return x[0];
+INLINE vec vec_largest(vec x) {
+    x = vec_max(vec_max(x, QUARTERS(x, 0xb1)), vec_max(QUARTERS(x, 0x4e), QUARTERS(x, 0x1b)));
+    x = vec_max(x, _mm512_shuffle_ps(x, x, 0x4e));
+    return vec_max(x, _mm512_shuffle_ps(x, x, 0xb1));
 }
 
 // Loads move floats between the quarters, so shuffles need only work within each.

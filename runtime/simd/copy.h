@@ -48,13 +48,18 @@ INLINE void copy_row_in(View to, long row, const float *from) {
                 to.data[row * to.row + c * to.channel + p * to.place] = *from++;
 }
 
+// The values of a short row were often stored one at a time, and a wider load would have to wait
+// for them. `volatile` keeps the C compiler from making one.
 INLINE void copy_row_out(float *to, View from, long row) {
-    if (view_rows_are_contiguous(from))
+    volatile float *next = to;
+    if (view_rows_are_contiguous(from) && from.channels * from.places >= LANES) {
         copy_floats(to, view_unit(from, row, 0), from.channels * from.places);
-    else
-        for (long c = 0; c < from.channels; c++)
-            for (long p = 0; p < from.places; p++)
-                *to++ = from.data[row * from.row + c * from.channel + p * from.place];
+        return;
+    }
+    UNROLL(4)
+    for (long c = 0; c < from.channels; c++)
+        for (long p = 0; p < from.places; p++)
+            *next++ = from.data[row * from.row + c * from.channel + p * from.place];
 }
 
 // Column c of LANES rows becomes the vector at to + c * stride. Nothing beyond `count` is read.

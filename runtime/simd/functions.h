@@ -54,8 +54,8 @@ INLINE vec vec_log1p(vec x) {
 // x P(x^2) / Q(x^2), for a function that has reached -1 or 1 by x^2 = `saturation`.
 INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
     vec square = vec_min(vec_mul(x, x), vec_splat(saturation));
-    vec ratio = vec_div(vec_polynomial(square, p, degree), vec_polynomial(square, q, degree));
-    return vec_clamp(vec_mul(x, ratio), -1.0f, 1.0f);
+    vec numerator = vec_mul(x, vec_polynomial(square, p, degree));
+    return vec_clamp(vec_div(numerator, vec_polynomial(square, q, degree)), -1.0f, 1.0f);
 }
 
 // Relative error 5e-7.
@@ -101,7 +101,7 @@ INLINE vec vec_wave(vec x, int cosine) {
     vec y = vec_fma(vec_mul(r, square), vec_polynomial(square, tail, 3), r);
     y = bits_as_vec(bits_of(y) ^ bits_of(rounded) << 31);
     vec large = vec_if_less(vec_splat(LARGEST_QUICK_ANGLE), vec_abs(x), vec_splat(1.0f), zero);
-    return vec_sum(large) > 0.0f ? vec_mend_large_angles(x, y, cosine) : y;
+    return vec_first(vec_sum(large)) > 0.0f ? vec_mend_large_angles(x, y, cosine) : y;
 }
 
 // Absolute error 3e-7.

@@ -18,10 +18,10 @@ INLINE vec vec_unless_less(vec a, vec b, vec x, vec y) {
 INLINE vec vec_min(vec a, vec b) { return vec_unless_less(b, a, a, b); }
 INLINE vec vec_max(vec a, vec b) { return vec_unless_less(a, b, a, b); }
 
-INLINE float vec_sum(vec x) { return (x[0] + x[2]) + (x[1] + x[3]); }
-INLINE float vec_largest(vec x) {
+INLINE vec vec_sum(vec x) { return vec_splat((x[0] + x[2]) + (x[1] + x[3])); }
+INLINE vec vec_largest(vec x) {
     x = vec_max(x, vec_of(x[2], x[3], x[0], x[1]));
-    return x[1] > x[0] ? x[1] : x[0];
+    return vec_splat(x[1] > x[0] ? x[1] : x[0]);
 }
 
 INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], long first) {

@@ -90,7 +90,7 @@ INLINE int encode_row(View to, long row, const Input *raw) {
             for (long i = 0; i + LANES <= run; i += LANES)
                 gaps |= encode_vector(view_unit(to, row, 0), raw, start + i);
         }
-        return vec_sum(bits_to_numbers(gaps >> 31)) < 1.0f;
+        return vec_first(vec_sum(bits_to_numbers(gaps >> 31))) < 1.0f;
     }
 #endif
     UNROLL(8)
@@ -122,8 +122,13 @@ INLINE Batch batch_of(const Input *inputs, unsigned char *refused) {
 
 INLINE void decode_row(float *outputs, int refused) {
 #if SCALES_OUTPUTS
-    for (long i = 0; i < NAME_OUTPUTS; i++)
-        outputs[i] = outputs[i] * name_output_factors[i] + name_output_offsets[i];
+    const long in_vectors = NAME_OUTPUTS - NAME_OUTPUTS % LANES;
+    for (long i = 0; i < in_vectors; i += LANES)
+        vec_store(outputs + i, vec_fma(vec_load(outputs + i), vec_load(name_output_factors + i),
+                                       vec_load(name_output_offsets + i)));
+    volatile float *rest = outputs; // one at a time, as they were stored
+    for (long i = in_vectors; i < NAME_OUTPUTS; i++)
+        rest[i] = rest[i] * name_output_factors[i] + name_output_offsets[i];
 #endif
     if (refused)
         fill_with_nan(outputs, NAME_OUTPUTS);
