@@ -3,16 +3,29 @@
 
 static long round_up(long value, long unit) { return (value + unit - 1) / unit * unit; }
 
+static bool is_large(const Isa *isa, const Tensor *tensor) {
+    return isa->lanes > 1 && tensor_size(tensor) * sizeof(float) > isa->l1_bytes / 2.0;
+}
+
 // A stride of an even number of cache lines would crowd a column into a few of the cache's sets.
+static long odd_lines(long floats) {
+    return (round_up(floats, LINE_FLOATS) / LINE_FLOATS | 1) * LINE_FLOATS;
+}
+
 static long padded_extent(const Isa *isa, const Tensor *tensor, int inner) {
     long extent = tensor->extents[inner];
     if (extent == 1) // update rules move whole vectors
         return tensor->updated ? isa->lanes : 1;
     long padded = round_up(extent, isa->lanes);
-    bool is_large = tensor_size(tensor) * sizeof(float) > isa->l1_bytes / 2.0;
-    if (isa->lanes == 1 || !is_large || extent <= 2 * LINE_FLOATS || tensor_size(tensor) == extent)
+    if (!is_large(isa, tensor) || extent <= 2 * LINE_FLOATS || tensor_size(tensor) == extent)
         return padded;
-    return (divide_up((int)padded, LINE_FLOATS) | 1) * LINE_FLOATS;
+    return odd_lines(padded);
+}
+
+static long padded_image(const Isa *isa, const Tensor *tensor, long floats) {
+    bool is_image = tensor->has_rows && tensor->extents[2] * tensor->extents[3] > 1;
+    return is_image && is_large(isa, tensor) && floats > 2L * LINE_FLOATS ? odd_lines(floats)
+                                                                          : floats;
 }
 
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner) {
@@ -21,7 +34,7 @@ Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner
     buffer->strides[inner] = 1;
     buffer->strides[3] = padded_extent(isa, tensor, inner);
     buffer->strides[2] = buffer->strides[3] * tensor->extents[3];
-    buffer->strides[1 - inner] = buffer->strides[2] * tensor->extents[2];
+    buffer->strides[1 - inner] = padded_image(isa, tensor, buffer->strides[2] * tensor->extents[2]);
     buffer->floats = buffer->strides[1 - inner] * tensor->extents[1 - inner];
     if (isa->lanes > 1)
         buffer->floats = round_up(buffer->floats, LINE_FLOATS);

@@ -50,11 +50,14 @@ INLINE void gather_strip(View to, const Batch *batch, long start, long first, lo
             copy_row_in(to, row, batch_row(&held, row) + start);
         return;
     }
-    const float *sources[LANES];
-    UNROLL(16)
-    for (int lane = 0; lane < LANES; lane++)
-        sources[lane] = batch_row(batch, lesser(first + lane, rows - 1)) + start;
-    copy_columns(to.data + first, to.place, sources, units);
+    long run = to.channel == to.places * to.place ? units : to.places; // of evenly spaced units
+    for (long unit = 0; unit < units; unit += run) {
+        const float *sources[LANES];
+        UNROLL(16)
+        for (int lane = 0; lane < LANES; lane++)
+            sources[lane] = batch_row(batch, lesser(first + lane, rows - 1)) + start + unit;
+        copy_columns(view_unit(to, first, unit), to.place, sources, run);
+    }
 }
 
 INLINE void gather_inputs(View to, const Batch *batch, long first, long rows) {
