@@ -1,11 +1,12 @@
 #include "runtime/train/governor.h"
 
 #include <math.h>
-#include <stdbool.h>
 
-static const double window_seconds = 0.08, least_pause = 1, longest_pause = 8;
+static const double window_seconds = 0.035, least_pause = 0.25, longest_pause = 8;
 // Threads that get less of a core each than this are taken to be competing for cores.
 static const double healthy_share = 0.85;
+// A trial this far behind is given up without waiting for its window to end.
+static const double hopeless_share = 0.8;
 
 Governor governor_start(int most) {
     return (Governor){.threads = most, .most = most, .pause = least_pause};
@@ -13,6 +14,7 @@ Governor governor_start(int most) {
 
 static void end_trial(Governor *governor, double speed, double now) {
     bool better = speed > governor->former_speed;
+    governor->growing = better == (governor->threads > governor->former_threads);
     if (!better)
         governor->threads = governor->former_threads;
     governor->former_threads = 0;
@@ -20,11 +22,15 @@ static void end_trial(Governor *governor, double speed, double now) {
     governor->next_trial = now + governor->pause;
 }
 
-static void consider_trial(Governor *governor, double speed, double cores) {
+static void start_trial(Governor *governor, double speed, double cores) {
     int threads = governor->threads;
-    bool starved = threads > 1 && cores < healthy_share * threads;
-    governor->threads = starved ? (int)fmax(1, fmin(threads - 1, round(cores))) : governor->most;
-    governor->former_threads = governor->threads == threads ? 0 : threads;
+    if (threads > 1 && cores < healthy_share * threads)
+        governor->threads = (int)fmax(1, fmin(threads - 1, round(cores)));
+    else if (threads == 1 || (governor->growing && threads < governor->most))
+        governor->threads = (int)fmin(2 * threads, governor->most);
+    else
+        governor->threads = threads / 2;
+    governor->former_threads = threads;
     governor->former_speed = speed;
 }
 
@@ -32,15 +38,17 @@ int governor_observe(Governor *governor, double rows, double seconds, double now
                      double processor_now) {
     governor->rows += rows;
     governor->seconds += seconds;
-    bool started = governor->start > 0;
-    if (started && governor->seconds < window_seconds)
-        return governor->threads;
     double speed = governor->rows / governor->seconds;
+    bool started = governor->start > 0;
+    bool hopeless = governor->former_threads && governor->seconds > window_seconds / 4 &&
+                    speed < hopeless_share * governor->former_speed;
+    if (started && !hopeless && governor->seconds < window_seconds)
+        return governor->threads;
     if (governor->former_threads)
         end_trial(governor, speed, now);
     else if (started && now >= governor->next_trial)
-        consider_trial(governor, speed,
-                       (processor_now - governor->processor_start) / (now - governor->start));
+        start_trial(governor, speed,
+                    (processor_now - governor->processor_start) / (now - governor->start));
     governor->rows = governor->seconds = 0;
     governor->start = now;
     governor->processor_start = processor_now;

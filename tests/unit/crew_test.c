@@ -89,6 +89,27 @@ Test(crew, shrinks_on_a_busy_machine_and_grows_back) {
     }
 }
 
+// Every thread has a core, but only `near` of the cores share a cache.
+static double speed_on_distant_cores(int near, double seconds) {
+    Governor governor = governor_start(16);
+    double rows = 0, used = 0;
+    for (int stretch = 1; stretch * 0.02 <= seconds; stretch++) {
+        double speed =
+            governor.threads <= near ? governor.threads : near * near / (double)governor.threads;
+        rows += speed * 0.02;
+        used += 0.02 * governor.threads;
+        governor_observe(&governor, speed * 0.02, 0.02, stretch * 0.02, used);
+    }
+    return rows / seconds;
+}
+
+Test(crew, finds_the_fastest_count_when_no_core_is_busy) {
+    for (int near = 1; near <= 16; near *= 2)
+        cr_assert(speed_on_distant_cores(near, 60) > 0.97 * near, "%d near cores", near);
+    cr_assert(speed_on_distant_cores(8, 1) > 0.9 * 8, "a short run finds it soon enough");
+    cr_assert(speed_on_distant_cores(16, 1) > 0.97 * 16, "and loses little by looking");
+}
+
 Test(crew, stays_on_one_thread_where_more_cannot_pay) {
     cr_assert(eq(int, size_for(8, 1), 1));
     cpu_set_t one;
