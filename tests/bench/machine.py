@@ -67,13 +67,22 @@ def instruction_sets() -> list[str]:
     return [isa for isa, (feature, _) in PEAK_BUILDS.items() if feature in features]
 
 
+def probe(source: str, flags: list[str], cores: int = 1) -> float:
+    """The number that one of this folder's C programs prints."""
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "probe")
+        measure(["cc", "-O2", *flags, Path(__file__).with_name(source), "-o", program])
+        return float(measure([program], cores).output)
+
+
+def round_trip() -> float:
+    """Nanoseconds between two cores. In a virtual machine it can change from minute to minute."""
+    return probe("round_trip.c", ["-fopenmp"], cores=2)
+
+
 @cache
 def peak(isa: str = "native") -> float:
     """FLOP/s on one core."""
     if isa == "native" and instruction_sets():
         return peak(instruction_sets()[0])
-    flags = ["-O2", "-ffp-contract=fast", *PEAK_BUILDS.get(isa, ("", []))[1]]
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "peak")
-        measure(["cc", *flags, Path(__file__).with_name("peak.c"), "-o", program])
-        return float(measure([program]).output) * 1e9
+    return probe("peak.c", ["-ffp-contract=fast", *PEAK_BUILDS.get(isa, ("", []))[1]]) * 1e9

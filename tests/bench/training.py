@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 from statistics import geometric_mean
 
-from tests.bench.machine import EPOCHS, instruction_sets, measure, peak
+from tests.bench.machine import EPOCHS, instruction_sets, measure, peak, round_trip
 from tests.bench.report import bar_chart, print_table, thousands, times, verdict
 from tests.bench.session import Session
 from tests.bench.workloads import CONVOLUTIONAL, WORKLOADS, Workload, random_workload
@@ -144,6 +144,9 @@ def features(session: Session) -> None:
 
 
 def cores(session: Session) -> None:
+    if len(os.sched_getaffinity(0)) < 2:
+        print("Two cores are skipped: this process may use only one.\n")
+        return
     wanted = {"mnist": 1.4, "deep": 1.6, "wide": 1.8}
     chosen, rows = session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted), []
     peers = [session.peer_speeds(peer, chosen, cores=2) for peer in ("jax", "torch")]
@@ -151,9 +154,9 @@ def cores(session: Session) -> None:
         one, two = session.speed(workload), session.speed(workload, cores=2)
         target = wanted.get(workload.name, 1)
         speeds, met = map(thousands, [one, two, *theirs]), verdict(f"{target}×", two / one / target)
-        rows.append([workload.name, *speeds, times(two / one), met])
-    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one | Target"
-    print_table("Two cores", header, rows)
+        rows.append([workload.name, *speeds, times(two / one), f"{round_trip():.0f}", met])
+    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one"
+    print_table("Two cores", f"{header} | Round trip, ns | Target", rows)
 
 
 def ranks(session: Session) -> None:
