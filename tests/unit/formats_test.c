@@ -45,6 +45,16 @@ Test(formats, text_as_people_save_it) {
     }
 }
 
+Test(formats, an_empty_last_column_that_the_network_needs_has_a_name) {
+    Signature signature = signature_of("input 3\ndense 3\ntarget input\n");
+    Schema schema;
+    DataRequest request = file_of("a,b,\n1,2,\n");
+    assert_contains(learnt_rows(request, &signature, &schema), "data:2: column 3 is empty");
+    request.fill = true;
+    learnt_rows(request, &signature, &schema);
+    assert_text(schema.file_columns[2], "column3");
+}
+
 Test(formats, three_whole_numbers_a_row_are_a_table) {
     assert_text(learn(file_of("4 2 1\n5 6 0\n7 8 1\n")), "4 2 1; 5 6 0; 7 8 1");
 }

@@ -103,7 +103,8 @@ static bool start_table(Arena *arena, Reader *reader, const Expectation *expecte
         if (read_record(&reader->source, &table->record, error) == READ_FAILED)
             return false;
     if (has_header)
-        reader->names = name_columns(&reader->arena, &table->record, reader->columns);
+        reader->names =
+            name_columns(&reader->arena, &table->record, reader->columns + reader->spare_columns);
     table->record.is_one_column = sample.rows->count == 1;
     return true;
 }
