@@ -2,8 +2,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -fopenmp -I. -I$(BUILD)
-LIBRARIES = -lcsv -ljansson -lz -lm -ldl
-BUILD_PACKAGES = gcc libc6-dev bison flex libcsv-dev libjansson-dev zlib1g-dev
+LIBRARIES = -lcsv -ljansson -lutf8proc -lz -lm -ldl
+BUILD_PACKAGES = gcc libc6-dev bison flex libcsv-dev libjansson-dev libutf8proc-dev zlib1g-dev
 
 # For a $(MAKE) inside a recipe: every core, unless the user has said how many.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

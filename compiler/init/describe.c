@@ -55,8 +55,8 @@ static const char *remark_on(Page page, const Profile *column) {
     if (column->kind == KIND_CATEGORY && expects_new_values(column))
         remark = arena_format(page.arena, "%s; some values are rare, so allow new ones", remark);
     if (column->kind == KIND_CATEGORY && column->varies_in_case)
-        remark =
-            arena_format(page.arena, "%s; words that differ only in letter case are one", remark);
+        remark = arena_format(
+            page.arena, "%s; words that differ only in letter case or encoding are one", remark);
     return remark;
 }
 

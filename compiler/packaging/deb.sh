@@ -18,7 +18,7 @@ Version: $2
 Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-The bakeprop project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk usr | cut -f1)
-Depends: ${libraries#*=}, gcc, libc6-dev, libcsv-dev, libjansson-dev, zlib1g-dev
+Depends: ${libraries#*=}, gcc, libc6-dev, libcsv-dev, libjansson-dev, libutf8proc-dev, zlib1g-dev
 Recommends: make
 Suggests: libopenmpi-dev, openmpi-bin
 Section: devel

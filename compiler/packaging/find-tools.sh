@@ -24,6 +24,7 @@ done
 if links stdio.h "$@"; then
     links csv.h "$@" -lcsv || lack libcsv libcsv-dev
     links jansson.h "$@" -ljansson || lack Jansson libjansson-dev
+    links utf8proc.h "$@" -lutf8proc || lack utf8proc libutf8proc-dev
     links zlib.h "$@" -lz || lack zlib zlib1g-dev
     links omp.h "$@" -fopenmp || lack "OpenMP for $1" libomp-dev
 else

@@ -7,7 +7,7 @@
 // These stand before CFLAGS, and after them: results must not depend on the user's -Ofast.
 #define LEADING_FLAGS "-std=c11 -O2 -D_GNU_SOURCE"
 #define TRAILING_FLAGS "-fno-fast-math -fno-math-errno -ffp-contract=off"
-#define RUNTIME_LIBRARIES "-fopenmp -lcsv -ljansson -lz -lm"
+#define RUNTIME_LIBRARIES "-fopenmp -lcsv -ljansson -lutf8proc -lz -lm"
 
 typedef struct {
     const char **words;

@@ -2,10 +2,12 @@
 
 #include "runtime/data/number.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 
 enum { SHORTEST_WORD = 3 };
 
@@ -46,28 +48,68 @@ static bool are_same(const Labels *labels, Label a, Label b) {
 static int *find_slot(const Labels *labels, Label label) {
     for (size_t place = hash(labels, label);; place++) {
         int *slot = &labels->slots[place & (labels->slot_count - 1)];
-        if (!*slot || are_same(labels, labels->items[*slot - 1], label))
+        if (!*slot || are_same(labels, labels->spellings[*slot - 1].label, label))
             return slot;
     }
 }
 
+static int find_spelling(const Labels *labels, Label label) {
+    int slot = labels->count ? *find_slot(labels, label) : 0;
+    return slot ? labels->spellings[slot - 1].index : -1;
+}
+
+static char *composed(const char *text, utf8proc_option_t options) {
+    utf8proc_uint8_t *result = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &result,
+                 UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
+    return (char *)result;
+}
+
+// To be freed. NULL for ASCII, whose letter case the table itself sees to.
+static char *normal_form(const Labels *labels, const char *text) {
+    const char *end = text;
+    while (*end && isascii((unsigned char)*end))
+        end++;
+    char *form = *end ? composed(text, 0) : NULL;
+    if (!form || !ignores_case(labels, form))
+        return form;
+    free(form);
+    return composed(text, UTF8PROC_CASEFOLD);
+}
+
+// Nearly every cell is spelled as its label was, and so needs no normal form.
 int labels_find(const Labels *labels, Label label) {
-    return labels->count ? *find_slot(labels, label) - 1 : -1;
+    int index = find_spelling(labels, label);
+    char *form = index < 0 ? normal_form(labels, label.text) : NULL;
+    if (form)
+        index = find_spelling(labels, name_label(form));
+    free(form);
+    return index;
+}
+
+static void add_spelling(Labels *labels, Label label) {
+    ARENA_PUSH(labels->arena, labels->spellings, labels->spelling_count,
+               (Spelling){label, labels->count - 1});
+    int unplaced = labels->spelling_count - 1;
+    if (2 * (size_t)labels->spelling_count > labels->slot_count) {
+        labels->slot_count = labels->slot_count ? 2 * labels->slot_count : 8;
+        labels->slots = ARENA_NEW(labels->arena, int, labels->slot_count);
+        unplaced = 0;
+    }
+    for (int i = unplaced; i < labels->spelling_count; i++) {
+        int *slot = find_slot(labels, labels->spellings[i].label);
+        *slot = *slot ? *slot : i + 1;
+    }
 }
 
 int labels_add(Labels *labels, Label label) {
     label.text = arena_text(labels->arena, label.text, strlen(label.text));
     ARENA_PUSH(labels->arena, labels->items, labels->count, label);
-    int unplaced = labels->count - 1;
-    if (2 * (size_t)labels->count > labels->slot_count) {
-        labels->slot_count = labels->slot_count ? 2 * labels->slot_count : 8;
-        labels->slots = ARENA_NEW(labels->arena, int, labels->slot_count);
-        unplaced = 0;
-    }
-    for (int i = unplaced; i < labels->count; i++) {
-        int *slot = find_slot(labels, labels->items[i]);
-        *slot = *slot ? *slot : i + 1;
-    }
+    add_spelling(labels, label);
+    char *form = normal_form(labels, label.text);
+    if (form && strcmp(form, label.text) != 0)
+        add_spelling(labels, name_label(arena_text(labels->arena, form, strlen(form))));
+    free(form);
     return labels->count - 1;
 }
 

@@ -1,5 +1,6 @@
 // A set of categories, classes or names, each with the index at which it was added. Numbers are
-// the same if their values are, so 1, +1 and 1.0 are one label.
+// the same if their values are, so 1, +1 and 1.0 are one label. So are ü and u with a
+// combining diaeresis, as macOS writes it.
 #ifndef RUNTIME_DATA_LABELS_H
 #define RUNTIME_DATA_LABELS_H
 
@@ -13,13 +14,21 @@ typedef struct {
     double value; // NaN if it is no number
 } Label;
 
+// One way to write a label.
+typedef struct {
+    Label label;
+    int index;
+} Spelling;
+
 // `(Labels){.arena = arena}` is an empty set.
 typedef struct {
     Arena *arena;
     bool any_case; // whether letter case is ignored in words; codes such as Aa and AA stay apart
     Label *items;
     int count;
-    int *slots; // a hash table of indices + 1
+    Spelling *spellings; // each item as it was given, and in its normal form if that differs
+    int spelling_count;
+    int *slots; // a hash table of places in `spellings` + 1
     size_t slot_count;
 } Labels;
 

@@ -19,7 +19,7 @@ static Label name_key(Arena *arena, const char *name, bool loosely) {
 // Matches what is still unplaced with the columns that are still free.
 static void match_names(Arena *arena, ColumnNames file, const char *const *wanted, int count,
                         bool loosely, int *places, bool *taken) {
-    Labels free_names = {.arena = arena};
+    Labels free_names = {.arena = arena, .any_case = loosely};
     int *columns = ARENA_NEW(arena, int, file.count);
     for (int i = 0; i < file.count; i++) {
         if (taken[i])

@@ -27,7 +27,8 @@ Test(install, the_package_serves_an_ordinary_user) {
     make_project("deb", here("DIST_DIR=", "."));
     cr_assert(eq(str, shell("dpkg-deb --field *.deb Version"), BAKEPROP_VERSION "\n"));
     const char *needs = shell("dpkg-deb --field *.deb Depends");
-    assert_contains(needs, "gcc, libc6-dev, libcsv-dev, libjansson-dev, zlib1g-dev");
+    assert_contains(needs,
+                    "gcc, libc6-dev, libcsv-dev, libjansson-dev, libutf8proc-dev, zlib1g-dev");
     assert_contains(needs, "libgomp1");
     write_text("control", "");
     RUN_OK("dpkg-checkbuilddeps", "-d", needs, "control");

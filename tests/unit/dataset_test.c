@@ -46,6 +46,18 @@ Test(dataset, later_files_use_the_models_classes) {
         "data:2: column 2 holds `yes.`, which is not a known class; the nearest is `yes`");
 }
 
+Test(dataset, letter_case_and_accents_match_in_any_script) {
+    const char *towns =
+        "input {\n\"Größe\": number\n"
+        "town: category(\"Zürich\", \"Москва\", \"Zurich\", \"É\", \"é\", unknown = zeros)\n}\n"
+        "target {\ny: number\n}\ndense 1\nscale none\n";
+    assert_text(learn(towns, "Größe,town,y\n1,Zürich,0\n2,Bern,0\n"),
+                "1 1 0 0 0 0 0; 2 0 0 0 0 0 0");
+    assert_text(predict("town,GRÖSSE\nZÜRICH,1\nZu\u0308rich,2\nМОСКВА,3\ne\u0301,4\n"),
+                "1 1 0 0 0 0; 2 1 0 0 0 0; 3 0 1 0 0 0; 4 0 0 0 0 1");
+    assert_text(learn(TWO_CLASSES, "1,cafe\u0301\n2,thé\n3,café\n"), "1 0; 2 1; 3 0");
+}
+
 Test(dataset, the_targets_decide_the_task) {
     assert_text(learn(ONE_UNIT, "1,0\n2,1\n3,0.5\n4,0.25\n"), "1 0; 2 1; 3 0.5; 4 0.25");
     cr_assert(schema.task == TASK_REGRESSION);
