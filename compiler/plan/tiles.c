@@ -26,6 +26,9 @@ enum {
 
 #define DENSEST_SKIPPED 0.6
 #define LOAD_INTERFERENCE 0.04 // cycles for each load, since busy ports get in each other's way
+// More for each vector that a sum into overlapping windows loads. Such a sum cannot go in blocks,
+// so its operands lie further away.
+#define UNBLOCKED_LOAD 0.1
 
 // A tile spans at most two of the result's axes.
 typedef struct {
@@ -82,6 +85,9 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     double issue = (operations + loads + (double)LOOP_INSTRUCTIONS / tile->ways) / ISSUE_WIDTH;
     double iteration =
         fmax(fmax(operations / PIPES, loads / LOAD_PORTS), issue) + LOAD_INTERFERENCE * loads;
+    for (int i = 0; i < work->operand_count && step->kind == STEP_ADD; i++)
+        if (has_axis(work->operands[i], work->lane))
+            iteration += UNBLOCKED_LOAD * loads_of(work->operands[i], tile);
     bool sums_lanes = has_axis(step->reduced, work->lane);
     double latency = step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY;
     double turns = work->depth / tile->ways;
