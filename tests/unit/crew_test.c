@@ -110,6 +110,20 @@ Test(crew, finds_the_fastest_count_when_no_core_is_busy) {
     cr_assert(speed_on_distant_cores(16, 1) > 0.97 * 16, "and loses little by looking");
 }
 
+Test(crew, a_brief_stall_does_not_keep_threads_idle) {
+    for (int stall_end = 1; stall_end < 50; stall_end++) {
+        Governor governor = governor_start(2);
+        int alone = 0;
+        for (int stretch = 1; stretch <= 60; stretch++) {
+            bool stalled = governor.threads == 2 && stretch <= stall_end && stretch > stall_end - 3;
+            alone += governor.threads == 1;
+            governor_observe(&governor, stalled ? 0.01 : 0.02 * governor.threads, 0.02,
+                             stretch * 0.02, stretch * 0.04);
+        }
+        cr_assert(alone <= 8, "%d stretches on one thread, for a stall at %d", alone, stall_end);
+    }
+}
+
 Test(crew, stays_on_one_thread_where_more_cannot_pay) {
     cr_assert(eq(int, size_for(8, 1), 1));
     cpu_set_t one;
