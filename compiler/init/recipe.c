@@ -1,5 +1,7 @@
 #include "compiler/init/recipe.h"
 
+#include "runtime/support/clamp.h"
+
 #include <math.h>
 
 enum {
@@ -15,8 +17,6 @@ enum {
     // Weight decay is set to forget over this many epochs, so it is firm only on little data.
     MEMORY_EPOCHS = 10,
 };
-
-static double clamp(double value, double low, double high) { return fmin(fmax(value, low), high); }
 
 static int power_of_two_near(double value) { return 1 << (int)lround(log2(value)); }
 

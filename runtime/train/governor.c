@@ -1,5 +1,7 @@
 #include "runtime/train/governor.h"
 
+#include "runtime/support/clamp.h"
+
 #include <math.h>
 
 static const double window_seconds = 0.035, least_pause = 0.5, longest_pause = 8;
@@ -19,14 +21,14 @@ static void end_trial(Governor *governor, double speed, double now) {
     if (!better)
         governor->threads = governor->former_threads;
     governor->former_threads = 0;
-    governor->pause = better ? 0 : fmin(fmax(2 * governor->pause, least_pause), longest_pause);
+    governor->pause = better ? 0 : clamp(2 * governor->pause, least_pause, longest_pause);
     governor->next_trial = now + governor->pause;
 }
 
 static void start_trial(Governor *governor, double speed, double cores) {
     int threads = governor->threads;
     if (threads > 1 && cores < healthy_share * threads)
-        governor->threads = (int)fmax(1, fmin(threads - 1, round(cores)));
+        governor->threads = (int)clamp(round(cores), 1, threads - 1);
     else if (threads == 1 || (governor->growing && threads < governor->most))
         governor->threads = (int)fmin(2 * threads, governor->most);
     else
