@@ -181,8 +181,9 @@ static void emit_sums(const Tile *tile) {
                      is_sum ? "add" : "max", accumulator(tile, p, way),
                      accumulator(tile, p, way + half));
         if (has_axis(tile->head->reduced, nest->lane))
-            line(body->out, "%s = vec_%s(%s);", accumulator(tile, p, 0), is_sum ? "sum" : "largest",
-                 accumulator(tile, p, 0));
+            line(body->out, "%s = vec_%s(%s, %d);", accumulator(tile, p, 0),
+                 is_sum ? "sum" : "largest", accumulator(tile, p, 0),
+                 tile->head->extents[nest->lane]);
     }
 }
 

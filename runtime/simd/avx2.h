@@ -10,14 +10,17 @@ INLINE vec vec_sqrt(vec x) { return _mm256_sqrt_ps(x); }
 INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(b, a); }
 INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(b, a); }
 
-INLINE vec vec_sum(vec x) {
-    x += _mm256_permute2f128_ps(x, x, 1);
-    x += _mm256_shuffle_ps(x, x, 0x4e);
+INLINE vec vec_sum(vec x, long count) {
+    if (count > 4)
+        x += _mm256_permute2f128_ps(x, x, 1);
+    if (count > 2)
+        x += _mm256_shuffle_ps(x, x, 0x4e);
     return x + _mm256_shuffle_ps(x, x, 0xb1);
 }
 
-INLINE vec vec_largest(vec x) {
-    x = vec_max(x, _mm256_permute2f128_ps(x, x, 1));
+INLINE vec vec_largest(vec x, long count) {
+    if (count > 4)
+        x = vec_max(x, _mm256_permute2f128_ps(x, x, 1));
     x = vec_max(x, _mm256_shuffle_ps(x, x, 0x4e));
     return vec_max(x, _mm256_shuffle_ps(x, x, 0xb1));
 }

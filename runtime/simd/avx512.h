@@ -17,14 +17,19 @@ INLINE vec vec_max(vec a, vec b) { return _mm512_maskz_max_ps(EVERY_LANE, b, a);
 // Moves between quarters are slow, so all three start at once.
 #define QUARTERS(x, order) _mm512_maskz_shuffle_f32x4(EVERY_LANE, x, x, order)
 
-INLINE vec vec_sum(vec x) {
-    x = (x + QUARTERS(x, 0xb1)) + (QUARTERS(x, 0x4e) + QUARTERS(x, 0x1b));
-    x += _mm512_shuffle_ps(x, x, 0x4e);
+INLINE vec vec_sum(vec x, long count) {
+    if (count > 8)
+        x = (x + QUARTERS(x, 0xb1)) + (QUARTERS(x, 0x4e) + QUARTERS(x, 0x1b));
+    else if (count > 4)
+        x += QUARTERS(x, 0xb1);
+    if (count > 2)
+        x += _mm512_shuffle_ps(x, x, 0x4e);
     return x + _mm512_shuffle_ps(x, x, 0xb1);
 }
 
-INLINE vec vec_largest(vec x) {
-    x = vec_max(vec_max(x, QUARTERS(x, 0xb1)), vec_max(QUARTERS(x, 0x4e), QUARTERS(x, 0x1b)));
+INLINE vec vec_largest(vec x, long count) {
+    if (count > 4)
+        x = vec_max(vec_max(x, QUARTERS(x, 0xb1)), vec_max(QUARTERS(x, 0x4e), QUARTERS(x, 0x1b)));
     x = vec_max(x, _mm512_shuffle_ps(x, x, 0x4e));
     return vec_max(x, _mm512_shuffle_ps(x, x, 0xb1));
 }

@@ -5,12 +5,15 @@
 
 #include "runtime/simd/simd.h"
 
-// The highest power comes first.
+// The highest power comes first. Terms go in pairs, which nearly halves the chain of waits.
 INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
-    vec sum = vec_splat(coefficients[0]);
-    UNROLL(8)
-    for (int i = 1; i <= degree; i++)
-        sum = vec_fma(sum, x, vec_splat(coefficients[i]));
+    vec square = vec_mul(x, x), sum = vec_splat(coefficients[0]);
+    if (degree % 2)
+        sum = vec_fma(sum, x, vec_splat(coefficients[1]));
+    UNROLL(4)
+    for (int i = 1 + degree % 2; i < degree; i += 2)
+        sum = vec_fma(sum, square,
+                      vec_fma(vec_splat(coefficients[i]), x, vec_splat(coefficients[i + 1])));
     return sum;
 }
 
@@ -51,18 +54,19 @@ INLINE vec vec_log1p(vec x) {
     return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
 }
 
-// x P(x^2) / Q(x^2), for a function that has reached -1 or 1 by x^2 = `saturation`.
+// x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.
 INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
-    vec square = vec_min(vec_mul(x, x), vec_splat(saturation));
-    vec numerator = vec_mul(x, vec_polynomial(square, p, degree));
-    return vec_clamp(vec_div(numerator, vec_polynomial(square, q, degree)), -1.0f, 1.0f);
+    vec square = vec_mul(x, x), numerator = vec_mul(x, vec_polynomial(square, p, degree));
+    vec sign = bits_as_vec((bits_of(x) & 0x80000000u) | bits_of(vec_splat(1.0f)));
+    return vec_if_less(vec_splat(saturation), square, sign,
+                       vec_div(numerator, vec_polynomial(square, q, degree)));
 }
 
 // Relative error 5e-7.
 INLINE vec vec_tanh(vec x) {
     static const float p[] = {1.34198155e-08f, 2.06612566e-05f, 0.00349899566f, 0.133839799f, 1.0f};
     static const float q[] = {7.80472635e-07f, 0.000329103772f, 0.0258902047f, 0.467173014f, 1.0f};
-    return vec_odd_ratio(x, 81.0f, p, q, 4);
+    return vec_odd_ratio(x, 64.0f, p, q, 4);
 }
 
 // Relative error 6e-7.
@@ -71,7 +75,7 @@ INLINE vec vec_erf(vec x) {
                               0.0530193799f,  0.192934533f,    1.12837917f};
     static const float q[] = {3.74131302e-05f, 0.0011787523f, 0.0151538696f,
                               0.115095939f,    0.504316598f,  1.0f};
-    return vec_odd_ratio(x, 16.0f, p, q, 5);
+    return vec_odd_ratio(x, 13.25f, p, q, 5);
 }
 
 // Beyond this, k * pi loses digits. Such angles are rare, and go to libm.
@@ -101,7 +105,7 @@ INLINE vec vec_wave(vec x, int cosine) {
     vec y = vec_fma(vec_mul(r, square), vec_polynomial(square, tail, 3), r);
     y = bits_as_vec(bits_of(y) ^ bits_of(rounded) << 31);
     vec large = vec_if_less(vec_splat(LARGEST_QUICK_ANGLE), vec_abs(x), vec_splat(1.0f), zero);
-    return vec_first(vec_sum(large)) > 0.0f ? vec_mend_large_angles(x, y, cosine) : y;
+    return vec_first(vec_sum(large, LANES)) > 0.0f ? vec_mend_large_angles(x, y, cosine) : y;
 }
 
 // Absolute error 3e-7.

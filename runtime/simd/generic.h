@@ -18,8 +18,12 @@ INLINE vec vec_unless_less(vec a, vec b, vec x, vec y) {
 INLINE vec vec_min(vec a, vec b) { return vec_unless_less(b, a, a, b); }
 INLINE vec vec_max(vec a, vec b) { return vec_unless_less(a, b, a, b); }
 
-INLINE vec vec_sum(vec x) { return vec_splat((x[0] + x[2]) + (x[1] + x[3])); }
-INLINE vec vec_largest(vec x) {
+INLINE vec vec_sum(vec x, long count) {
+    (void)count;
+    return vec_splat((x[0] + x[2]) + (x[1] + x[3]));
+}
+INLINE vec vec_largest(vec x, long count) {
+    (void)count;
     x = vec_max(x, vec_of(x[2], x[3], x[0], x[1]));
     return vec_splat(x[1] > x[0] ? x[1] : x[0]);
 }

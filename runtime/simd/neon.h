@@ -9,8 +9,14 @@ INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 INLINE vec vec_sqrt(vec x) { return vsqrtq_f32(x); }
 INLINE vec vec_min(vec a, vec b) { return vminq_f32(a, b); }
 INLINE vec vec_max(vec a, vec b) { return vmaxq_f32(a, b); }
-INLINE vec vec_sum(vec x) { return vec_splat(vaddvq_f32(x)); }
-INLINE vec vec_largest(vec x) { return vec_splat(vmaxvq_f32(x)); }
+INLINE vec vec_sum(vec x, long count) {
+    (void)count;
+    return vec_splat(vaddvq_f32(x));
+}
+INLINE vec vec_largest(vec x, long count) {
+    (void)count;
+    return vec_splat(vmaxvq_f32(x));
+}
 
 INLINE void vec_load_columns(vec columns[4], const float *const rows[LANES], long first) {
     float32x4x2_t even = vzipq_f32(vld1q_f32(rows[0] + first), vld1q_f32(rows[2] + first));

@@ -7,8 +7,14 @@ INLINE vec vec_load(const float *from) { return *from; }
 INLINE void vec_store(float *to, vec x) { *to = x; }
 INLINE vec vec_splat(float x) { return x; }
 INLINE float vec_first(vec x) { return x; }
-INLINE vec vec_sum(vec x) { return x; }
-INLINE vec vec_largest(vec x) { return x; }
+INLINE vec vec_sum(vec x, long count) {
+    (void)count;
+    return x;
+}
+INLINE vec vec_largest(vec x, long count) {
+    (void)count;
+    return x;
+}
 
 INLINE vec vec_add(vec a, vec b) { return a + b; }
 INLINE vec vec_sub(vec a, vec b) { return a - b; }

@@ -90,7 +90,7 @@ INLINE int encode_row(View to, long row, const Input *raw) {
             for (long i = 0; i + LANES <= run; i += LANES)
                 gaps |= encode_vector(view_unit(to, row, 0), raw, start + i);
         }
-        return vec_first(vec_sum(bits_to_numbers(gaps >> 31))) < 1.0f;
+        return vec_first(vec_sum(bits_to_numbers(gaps >> 31), LANES)) < 1.0f;
     }
 #endif
     UNROLL(8)

@@ -24,6 +24,8 @@ static double error_of(double (*exact)(double), float x, float y) {
         return isnan(wanted) && isnan(y) ? 0 : INFINITY;
     if (fabs(wanted) > 0.9999 * FLT_MAX)
         return y / copysign(FLT_MAX, wanted) > 0.999 ? 0 : INFINITY;
+    if ((exact == tanh || exact == erf) && fabsf(y) > 1)
+        return INFINITY;
     if (fabs(y - wanted) < 2e-38)
         return 0;
     if (exact == sin || exact == cos)
