@@ -24,7 +24,8 @@ Plan *plan_trainer(Arena *arena, const Network *network, const Options *options,
     if (wants_dump(options, "steps"))
         dump_steps(graph, stdout);
 
-    Plan *plan = plan_graph(arena, graph, (PlanRequest){.isa = isa, .hosted = true});
+    Plan *plan =
+        plan_graph(arena, graph, (PlanRequest){.isa = isa, .hosted = true, .inputs_at_hand = true});
     if (wants_dump(options, "plan"))
         dump_plan(plan, stdout);
     return plan;

@@ -3,10 +3,11 @@
 #define RUNTIME_COMPILED_H
 
 #include "runtime/blueprint.h"
+#include "runtime/panels.h"
 #include "runtime/step.h"
 
 // Where a parameter lies in the network's memory. Walking `extents` in row-major order visits the
-// elements in PyTorch's order; element (a, b, c, d) is at offset + a * strides[0] + ... floats.
+// elements in PyTorch's order; element (a, b, c, d) is at offset + place_along(0, a) + ... floats.
 // The floats between elements are padding, and may hold anything.
 typedef struct {
     size_t offset;
@@ -14,7 +15,14 @@ typedef struct {
     size_t strides[4];
     int moments;          // the optimizer's tensors for it, laid out alike
     size_t moment_stride; // moment m (from 1) lies m * moment_stride floats further on
+    Panels panels[4];
 } Placement;
+
+static inline size_t place_along(const Placement *placement, int dim, size_t index) {
+    Panels panels = placement->panels[dim];
+    return panels.width ? in_panels(index, panels.width, panels.stride)
+                        : index * placement->strides[dim];
+}
 
 typedef struct {
     Blueprint blueprint;

@@ -11,6 +11,7 @@ typedef enum {
     CONTEXT_BATCH,
     CONTEXT_PACE,
     CONTEXT_TEAM,
+    CONTEXT_CLAIMS,
     CONTEXT_DESTINATION,
     CONTEXT_KINDS
 } Context;
@@ -44,9 +45,10 @@ const char *use_context(Body *body, Context context);
 const char *buffer_name(const Body *body, const Buffer *buffer);
 // "rows", or "1" where the routine takes no more.
 const char *row_count(Body *body);
-// In a shared kernel: declares the member's share of the tasks; skips a task outside it.
-void declare_share(Body *body, const char *tasks);
-void skip_others_tasks(Body *body);
+// In a shared kernel: declares the member's share of the work; skips a task whose middle, by the
+// same measure, lies outside it.
+void declare_share(Body *body, const char *work);
+void skip_others_tasks(Body *body, const char *middle);
 
 // bounds.c: the ends of loops.
 int unit_of(const Body *body, Axis axis);             // the elements in one unit of an axis
@@ -56,10 +58,22 @@ const char *loop_start(Body *body, Axis axis);
 const char *loop_limit(Body *body, Axis axis, int end);
 const char *more_blocks_text(Body *body); // in a sum that goes in blocks: true before the last
 
+// elements.c: where things lie in buffers.
+const char *term_text(Body *body, long factor, const char *variable);
+const char *sum_text(Body *body, const char *a, const char *b); // either may be empty
+const char *plus_constant(Body *body, const char *text, long constant);
+// The sum of an access's indices, each times its dimension's stride: "272 * i + o + 8".
+const char *index_text(Body *body, const Stage *stage, const Access *access, const Point *point,
+                       const long strides[DIMS]);
+// The offset of an index of the contiguous dimension.
+const char *inner_offset_text(Body *body, const Buffer *buffer, const char *index);
+// In a buffer that is in place: the pointer to the element's row.
+const char *row_text(Body *body, const Stage *stage, const Access *access, const Point *point);
+const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
+
 // values.c: formulas at a point.
 void forget_values(Body *body);
 const char *name_value(Body *body, const char *text);
-const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 // Whether the lanes hold neighbouring elements of the access, and not one element all alike.
 bool runs_along_lanes(const Body *body, const Stage *stage, const Access *access);
 const char *load_text(Body *body, const Stage *stage, const Access *access, const Point *point);

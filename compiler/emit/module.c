@@ -23,6 +23,7 @@ static void emit_preface(Writer *out, const Plan *plan, const char *name) {
     line(out, "#define %s", plan->isa->macro);
     line(out, "#include \"runtime/compiled.h\"");
     line(out, "#include \"runtime/simd/batch.h\"");
+    line(out, "#include \"runtime/simd/fetch.h\"");
     line(out, "#include \"runtime/simd/functions.h\"");
     line(out, "#include \"runtime/simd/packed.h\"");
     line(out, "#include \"runtime/simd/random.h\"");
@@ -67,8 +68,9 @@ static void emit_placements(Writer *out, const Plan *plan) {
         const Tensor *tensor = plan->graph->parameters[i];
         const Buffer *buffer = tensor ? plan->persistent[tensor->id] : NULL;
         if (buffer)
-            line(out, "{%s, %d, %ld},", placement_text(out, buffer), tensor->moments,
-                 buffer->floats);
+            line(out, "{%s, %d, %ld, {[%d] = {%zu, %zu}}},", placement_text(out, buffer),
+                 tensor->moments, buffer->floats, buffer->inner, buffer->panels.width,
+                 buffer->panels.stride);
         else // an export has folded it away
             line(out, "{0},");
     }

@@ -1,7 +1,33 @@
-// The weights that a tile will update arrive a few lines at a time, while it sums their gradient.
-// Fetched all at once they would hold up the sum, and left alone they would hold up the update.
+// Cache lines that a kernel asks for a few at a time, in the shadow of its arithmetic.
 #include "compiler/emit/tile.h"
 
+void declare_lookahead(Body *body) {
+    const Kernel *kernel = body->kernel;
+    if (kernel->lookahead.lines)
+        line(body->out, "Lookahead ahead = lookahead_start(%s, %d, %d, %d, %s);",
+             use_context(body, CONTEXT_BATCH), kernel->lookahead.first_row,
+             kernel->lookahead.end_row, body->routine->rows,
+             kernel->shared ? use_context(body, CONTEXT_TEAM) : "NULL");
+}
+
+void fetch_before_tile(Body *body) {
+    const Kernel *kernel = body->kernel;
+    if (kernel->lookahead.lines && !kernel->lookahead.period)
+        line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead.lines);
+    if (kernel->claims.count)
+        line(body->out, "claims_advance(&%s, %ld);", use_context(body, CONTEXT_CLAIMS),
+             kernel->claims.lines);
+}
+
+void fetch_in_turn(Body *body, Axis summed) {
+    int period = body->kernel->lookahead.period;
+    if (period)
+        line(body->out, "if (%c %% %d == 0) lookahead_advance(&ahead, 1);", axis_letter(summed),
+             period);
+}
+
+// The weights that a tile will update arrive while it sums their gradient. Fetched all at once
+// they would hold up the sum, and left alone they would hold up the update.
 int declare_weight_lines(Body *body, const Point *points, int count) {
     Writer *out = body->out;
     const Kernel *kernel = body->kernel;
@@ -13,8 +39,8 @@ int declare_weight_lines(Body *body, const Point *points, int count) {
     for (int p = 0; p < count; p++) {
         long offset = 0;
         for (int dim = 0; dim < DIMS; dim++)
-            offset +=
-                buffer->strides[dim] * points[p].shifts[update->loop_of[access_axis(weights, dim)]];
+            offset += buffer_distance(buffer, dim,
+                                      points[p].shifts[update->loop_of[access_axis(weights, dim)]]);
         for (int copy = 0; copy <= buffer->tensor->moments &&
                            points[p].shifts[kernel->nest.lane] % LINE_FLOATS == 0;
              copy++, lines++)

@@ -10,11 +10,9 @@ enum { LARGEST_INLINED_KERNEL = 1500 }; // cycles
 static const struct {
     const char *type, *name;
 } contexts[CONTEXT_KINDS] = {
-    [CONTEXT_ROWS] = {"long ", "rows"},
-    [CONTEXT_BATCH] = {"const Batch *", "batch"},
-    [CONTEXT_PACE] = {"Pace ", "pace"},
-    [CONTEXT_TEAM] = {"const Team *", "team"},
-    [CONTEXT_DESTINATION] = {"float *", "destination"},
+    [CONTEXT_ROWS] = {"long ", "rows"},       [CONTEXT_BATCH] = {"const Batch *", "batch"},
+    [CONTEXT_PACE] = {"Pace ", "pace"},       [CONTEXT_TEAM] = {"const Team *", "team"},
+    [CONTEXT_CLAIMS] = {"Claims ", "claims"}, [CONTEXT_DESTINATION] = {"float *", "destination"},
 };
 
 static const char *const destinations[] = {[PORT_OUTPUTS] = "outputs",
@@ -38,14 +36,15 @@ const char *buffer_name(const Body *body, const Buffer *buffer) {
     return body->buffer_names[use];
 }
 
-void declare_share(Body *body, const char *tasks) {
+void declare_share(Body *body, const char *work) {
     if (body->kernel->shared)
-        line(body->out, "Share share = share_of(%s, %s);", use_context(body, CONTEXT_TEAM), tasks);
+        line(body->out, "const Share share = share_of(%s, %s);", use_context(body, CONTEXT_TEAM),
+             work);
 }
 
-void skip_others_tasks(Body *body) {
+void skip_others_tasks(Body *body, const char *middle) {
     if (body->kernel->shared)
-        line(body->out, "if (!is_my_task(&share)) continue;");
+        line(body->out, "if (!is_mine(share, %s)) continue;", middle);
 }
 
 static const char **name_buffers(Writer *out, const Kernel *kernel) {
@@ -61,9 +60,30 @@ static const char **name_buffers(Writer *out, const Kernel *kernel) {
 }
 
 static const char *buffer_address(Writer *out, const RoutineText *text, const Buffer *buffer) {
+    if (buffer->in_place)
+        return buffer->tensor->name;
     if (buffer_persists(buffer) && text->constant_parameters)
         return FORMAT(out, "(const float *)%s_%s", text->prefix, buffer->tensor->name);
+    if (buffer_is_scratch(buffer) && (buffer->has_twin || buffer->team_offset != buffer->offset))
+        return FORMAT(
+            out, "scratch + (team->size == 1 ? %ld : %ld%s)", buffer->offset, buffer->team_offset,
+            buffer->has_twin ? FORMAT(out, " + team->member %% 2 * %ld", buffer->floats) : "");
     return FORMAT(out, "%s + %ld", buffer_persists(buffer) ? "memory" : "scratch", buffer->offset);
+}
+
+static const char *context_argument(Writer *out, const RoutineText *text, const Kernel *kernel,
+                                    Context context) {
+    if (context == CONTEXT_DESTINATION)
+        return destinations[kernel->stages->step->port];
+    if (context != CONTEXT_CLAIMS)
+        return contexts[context].name;
+    const char *spans = "";
+    for (int i = 0; i < kernel->claims.count; i++) {
+        const Buffer *buffer = kernel->claims.buffers[i];
+        spans = listed(out, spans,
+                       FORMAT(out, "{%s, %ld}", buffer_address(out, text, buffer), buffer->floats));
+    }
+    return FORMAT(out, "claims_start((const Span[]){%s}, %d, team)", spans, kernel->claims.count);
 }
 
 static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel) {
@@ -100,9 +120,11 @@ static const char *emit_kernel(Writer *out, const RoutineText *text, int index) 
     for (int i = 0; i < kernel->use_count; i++) {
         const Use *use = &kernel->uses[i];
         bool is_constant = !use->written && (!head || step_computes(head));
-        parameters = listed(
-            out, parameters,
-            FORMAT(out, "%sfloat *RESTRICT %s", is_constant ? "const " : "", body.buffer_names[i]));
+        const char *type = is_constant ? "const float *" : "float *";
+        if (use->buffer->in_place)
+            type = is_constant ? "const float *const *" : "const float **";
+        parameters =
+            listed(out, parameters, FORMAT(out, "%sRESTRICT %s", type, body.buffer_names[i]));
         arguments = listed(out, arguments, buffer_address(out, text, use->buffer));
         if (!is_constant && !*result)
             result = body.buffer_names[i];
@@ -112,9 +134,7 @@ static const char *emit_kernel(Writer *out, const RoutineText *text, int index) 
             continue;
         parameters = listed(out, parameters,
                             FORMAT(out, "%s%s", contexts[context].type, contexts[context].name));
-        arguments = listed(out, arguments,
-                           context == CONTEXT_DESTINATION && head ? destinations[head->port]
-                                                                  : contexts[context].name);
+        arguments = listed(out, arguments, context_argument(out, text, kernel, context));
     }
     const char *name = FORMAT(out, "%s%s%s%d_%s", text->prefix, *text->prefix ? "_" : "",
                               program_names[text->program], index + 1, result);
@@ -142,10 +162,13 @@ void emit_routine(Writer *out, const RoutineText *text) {
     line(out, "%s {", text->head);
     emit_lines(out, text->opening);
     for (int k = 0; k < routine->kernel_count; k++) {
-        if (routine->kernels[k].waits)
+        const Kernel *kernel = &routine->kernels[k];
+        if (kernel->waits)
             line(out, "wait_for_team(team);");
-        line(out, "%s%s", has_team && !routine->kernels[k].shared ? "if (team->member == 0) " : "",
-             calls[k]);
+        if (points_at_rows(kernel))
+            line(out, "const float *%s[%d];", kernel->uses[0].buffer->tensor->name, routine->rows);
+        bool is_leaders = has_team && !kernel->shared && !points_at_rows(kernel);
+        line(out, "%s%s", is_leaders ? "if (team->member == 0) " : "", calls[k]);
     }
     if (has_team)
         line(out, "wait_for_team(team);");

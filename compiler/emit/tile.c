@@ -50,6 +50,7 @@ static void accumulate(const Tile *tile, int ways, const char *valid) {
     const Nest *nest = &body->kernel->nest;
     Axis axis = nest->loops[nest->loop_count - 1];
     forget_values(body);
+    fetch_in_turn(body, axis);
     if (tile->weight_lines)
         fetch_weight_lines(body, tile->weight_lines);
     for (int way = 0; way < ways; way++)
@@ -272,9 +273,7 @@ static void pause_sums(const Tile *tile) {
 void emit_tile(Body *body, const int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
     Tile tile = lay_out_tile(body, sizes);
-    if (kernel->lookahead.lines)
-        line(body->out, "lookahead_advance(&ahead, %ld);", kernel->lookahead.lines);
-
+    fetch_before_tile(body);
     if (kernel->weight_fetches)
         tile.weight_lines = declare_weight_lines(body, tile.points, tile.point_count);
     if (tile.head->reduced)

@@ -7,7 +7,12 @@
 // `sizes` gives its units along each of the result's axes.
 void emit_tile(Body *body, const int sizes[AXES]);
 
-// prefetch.c: ahead of a tile's sum, which returns a count of lines; and in each of its turns.
+// prefetch.c: at the start of a kernel, of each tile, and of each turn of its sum.
+void declare_lookahead(Body *body);
+void fetch_before_tile(Body *body);
+void fetch_in_turn(Body *body, Axis summed);
+// Likewise for the weights that the tile updates: ahead of a tile's sum, which returns a count of
+// lines; and in each of its turns.
 int declare_weight_lines(Body *body, const Point *points, int count);
 void fetch_weight_lines(Body *body, int lines);
 

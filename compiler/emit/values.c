@@ -31,51 +31,24 @@ const char *name_value(Body *body, const char *text) {
     return name;
 }
 
-// The sum of an access's indices, each times its dimension's stride: "272 * i + o + 8".
-static const char *index_text(Body *body, const Stage *stage, const Access *access,
-                              const Point *point, const long strides[DIMS]) {
-    const Nest *nest = &body->kernel->nest;
-    const char *text = "";
-    long constant = 0;
-    for (int dim = 0; dim < DIMS; dim++) {
-        constant += access->offsets[dim] * strides[dim];
-        for (Axis axis = 0; axis < AXES; axis++) {
-            long factor = access->factors[dim][axis] * strides[dim];
-            Axis loop = stage->loop_of[axis];
-            if (factor == 0)
-                continue;
-            constant += factor * point->shifts[loop];
-            bool is_one_tile = split_tiles(nest->splits[loop]) == 1 &&
-                               !has_axis(kernel_head(body->kernel)->reduced, loop);
-            const char *term = point->walkers[loop];
-            if (!is_one_tile)
-                term = term ? FORMAT(body->out, factor == 1 ? "%c + %s" : "(%c + %s)",
-                                     axis_letter(loop), term)
-                            : FORMAT(body->out, "%c", axis_letter(loop));
-            if (term)
-                text = FORMAT(body->out, "%s%s%s%s", text, *text ? " + " : "",
-                              factor == 1 ? "" : FORMAT(body->out, "%ld * ", factor), term);
-        }
-    }
-    if (constant == 0 && *text)
-        return text;
-    return FORMAT(body->out, "%s%s%ld", text, *text ? " + " : "", constant);
-}
-
-const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
-    const Buffer *buffer = kernel_buffer(body->kernel, stage, access);
-    return FORMAT(body->out, "%s[%s]", buffer_name(body, buffer),
-                  index_text(body, stage, access, point, buffer->strides));
-}
-
 bool runs_along_lanes(const Body *body, const Stage *stage, const Access *access) {
     return access_dim(access, stage_lane(body->kernel, stage)) >= 0;
 }
 
+// The data set's rows have no padding for a last vector to run into.
+static bool may_overrun(const Body *body, const Stage *stage, const Access *access) {
+    return kernel_buffer(body->kernel, stage, access)->in_place &&
+           access->extents[stage_lane(body->kernel, stage)] % body->plan->isa->lanes;
+}
+
 const char *load_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
-    return FORMAT(body->out,
-                  runs_along_lanes(body, stage, access) ? "vec_load(&%s)" : "vec_splat(%s)",
-                  element_text(body, stage, access, point));
+    const char *element = element_text(body, stage, access, point);
+    if (!runs_along_lanes(body, stage, access))
+        return FORMAT(body->out, "vec_splat(%s)", element);
+    if (may_overrun(body, stage, access))
+        return FORMAT(body->out, "vec_load_before(&%s, %s + %d)", element,
+                      row_text(body, stage, access, point), access->tensor->extents[1]);
+    return FORMAT(body->out, "vec_load(&%s)", element);
 }
 
 static const char *tensor_text(const Formula *formula, const Access *access) {

@@ -48,6 +48,8 @@ void emit_part(Writer *out, const Export *export, const char *path);
 
 // tables.c
 void emit_tables(Writer *out, const Export *export);
+// Whether kernels may read the caller's inputs where they are.
+bool export_reads_in_place(const Export *export);
 // The first input column that a float cannot hold, or -1.
 int column_needing_double(const Export *export);
 

@@ -42,11 +42,13 @@ static void plan_for_rows(Export *export, const Isa *isa, int rows) {
                    .quantisation = export->trained.quantisation};
     const Graph *graph = lower_network(export->arena, network, needs);
     // The commonest instruction set chooses the layout of the weights that all will share.
-    PlanRequest request = {.isa = isa ? isa : &isas[ISA_AVX2]};
+    PlanRequest request = {.isa = isa ? isa : &isas[ISA_AVX2],
+                           .inputs_at_hand = export_reads_in_place(export)};
     const Plan *leader = plan_graph(export->arena, graph, request);
+    request.layouts_of = leader;
     export->plan_count = 0;
     for (int i = 0; i < ISA_COUNT; i++) {
-        request = (PlanRequest){.isa = &isas[i], .layouts_of = leader};
+        request.isa = &isas[i];
         if (request.isa == leader->isa)
             export->plans[export->plan_count++] = leader;
         else if (!isa)

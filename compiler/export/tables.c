@@ -7,6 +7,8 @@
 // Of the column's deviation: a float's rounding beyond this would show in the outputs.
 #define COARSEST_INPUT_ROUNDING 1e-3
 
+enum { MOST_INPUTS_IN_PLACE = 16 }; // with more, the wait for a copy is lost in the rest
+
 static const Signature *signature_of(const Export *export) {
     return &export->trained.network.blueprint.signature;
 }
@@ -59,6 +61,23 @@ static bool is_identity(const Scaling *scaling, int units) {
     return true;
 }
 
+static bool is_scaled(const Export *export) {
+    return !is_identity(&export->schema->input_scaling, shape_size(signature_of(export)->input));
+}
+
+static bool has_rules(const Export *export) {
+    const Signature *signature = signature_of(export);
+    for (int i = 0; i < signature->input_column_count; i++)
+        if (signature->input_columns[i].categories || signature->input_columns[i].fill_missing)
+            return true;
+    return false;
+}
+
+bool export_reads_in_place(const Export *export) {
+    return !is_scaled(export) && !has_rules(export) && !export->double_inputs &&
+           export_input_count(export) <= MOST_INPUTS_IN_PLACE;
+}
+
 static void emit_input_scaling(Writer *out, const Export *export) {
     const Scaling *scaling = &export->schema->input_scaling;
     int count;
@@ -71,8 +90,7 @@ static void emit_input_scaling(Writer *out, const Export *export) {
         factors[i] = 1 / scaling->divisors[units[i]];
         residues[i] = (offsets[i] - exact) * factors[i];
     }
-    line(out, "#define IS_SCALED %d",
-         !is_identity(scaling, shape_size(signature_of(export)->input)));
+    line(out, "#define IS_SCALED %d", is_scaled(export));
     line(out, "#define SCALED_TOGETHER %d", places_of(export));
     emit_table(out, export, "offsets", offsets, count, export->double_inputs);
     emit_table(out, export, "factors", factors, count, false);
@@ -82,12 +100,8 @@ static void emit_input_scaling(Writer *out, const Export *export) {
 static void emit_rules(Writer *out, const Export *export) {
     const Signature *signature = signature_of(export);
     const Schema *schema = export->schema;
-    bool has_rules = false;
-    for (int i = 0; i < signature->input_column_count; i++)
-        has_rules |=
-            signature->input_columns[i].categories || signature->input_columns[i].fill_missing;
-    line(out, "#define HAS_RULES %d", has_rules);
-    if (!has_rules)
+    line(out, "#define HAS_RULES %d", has_rules(export));
+    if (!has_rules(export))
         return;
     int count;
     const int *units = first_units(export, &count);
@@ -142,6 +156,7 @@ void emit_tables(Writer *out, const Export *export) {
     const Schema *schema = export->schema;
 
     line(out, "#define HAS_DOUBLE_INPUTS %d", export->double_inputs);
+    line(out, "#define READS_IN_PLACE %d", export_reads_in_place(export));
     line(out, "#define INPUT_UNITS %d", shape_size(signature->input));
     emit_input_scaling(out, export);
     emit_rules(out, export);

@@ -1,45 +1,5 @@
-// Buffers: their strides, which kernel uses which, and the transpositions between them.
+// Which kernel uses which buffer, and the transpositions between them.
 #include "compiler/plan/passes.h"
-
-static long round_up(long value, long unit) { return (value + unit - 1) / unit * unit; }
-
-static bool is_large(const Isa *isa, const Tensor *tensor) {
-    return isa->lanes > 1 && tensor_size(tensor) * sizeof(float) > isa->l1_bytes / 2.0;
-}
-
-// A stride of an even number of cache lines would crowd a column into a few of the cache's sets.
-static long odd_lines(long floats) {
-    return (round_up(floats, LINE_FLOATS) / LINE_FLOATS | 1) * LINE_FLOATS;
-}
-
-static long padded_extent(const Isa *isa, const Tensor *tensor, int inner) {
-    long extent = tensor->extents[inner];
-    if (extent == 1) // update rules move whole vectors
-        return tensor->updated ? isa->lanes : 1;
-    long padded = round_up(extent, isa->lanes);
-    if (!is_large(isa, tensor) || extent <= 2 * LINE_FLOATS || tensor_size(tensor) == extent)
-        return padded;
-    return odd_lines(padded);
-}
-
-static long padded_image(const Isa *isa, const Tensor *tensor, long floats) {
-    bool is_image = tensor->has_rows && tensor->extents[2] * tensor->extents[3] > 1;
-    return is_image && is_large(isa, tensor) && floats > 2L * LINE_FLOATS ? odd_lines(floats)
-                                                                          : floats;
-}
-
-Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner) {
-    Buffer *buffer = ARENA_NEW(arena, Buffer, 1);
-    *buffer = (Buffer){.tensor = tensor, .inner = inner, .first_kernel = -1};
-    buffer->strides[inner] = 1;
-    buffer->strides[3] = padded_extent(isa, tensor, inner);
-    buffer->strides[2] = buffer->strides[3] * tensor->extents[3];
-    buffer->strides[1 - inner] = padded_image(isa, tensor, buffer->strides[2] * tensor->extents[2]);
-    buffer->floats = buffer->strides[1 - inner] * tensor->extents[1 - inner];
-    if (isa->lanes > 1)
-        buffer->floats = round_up(buffer->floats, LINE_FLOATS);
-    return buffer;
-}
 
 Axis stage_lane(const Kernel *kernel, const Stage *stage) {
     for (Axis axis = 0; axis < AXES && kernel->nest.lane != NO_AXIS; axis++)
@@ -80,13 +40,37 @@ typedef struct {
     Routine connected;
 } Wiring;
 
-static void add_use(Arena *arena, Kernel *kernel, Buffer *buffer, bool written) {
-    for (int i = 0; i < kernel->use_count; i++)
-        if (kernel->uses[i].buffer == buffer) {
-            kernel->uses[i].written |= written;
+static void add_use(Arena *arena, Kernel *kernel, Use use) {
+    for (Use *same = kernel->uses; same < kernel->uses + kernel->use_count; same++)
+        if (same->buffer == use.buffer) {
+            same->written |= use.written;
+            same->unbroken |= use.unbroken;
+            same->reads_anywhere &= use.reads_anywhere;
+            for (Axis axis = 0; axis < AXES; axis++)
+                if (same->reaches[axis] != use.reaches[axis])
+                    same->reaches[axis] = REACHES_ELSEWHERE;
             return;
         }
-    ARENA_PUSH(arena, kernel->uses, kernel->use_count, (Use){buffer, written});
+    ARENA_PUSH(arena, kernel->uses, kernel->use_count, use);
+}
+
+static void add_access(Wiring *wiring, Kernel *kernel, const Stage *stage, const Access *access,
+                       Buffer *buffer) {
+    const Step *step = stage->step;
+    Use use = {buffer, .written = access == &step->result && step->kind != STEP_DELIVER};
+    for (Axis axis = 0; axis < AXES; axis++)
+        use.reaches[axis] = REACHES_ALL;
+    for (int dim = 0; dim < DIMS; dim++)
+        for (Axis axis = 0; axis < AXES; axis++)
+            if (access->factors[dim][axis] && stage->loop_of[axis] != NO_AXIS)
+                use.reaches[stage->loop_of[axis]] =
+                    dim < 2 && access->offsets[dim] ? REACHES_ELSEWHERE : dim;
+    use.unbroken =
+        ((step->kind == STEP_RECEIVE || step->kind == STEP_DELIVER) && buffer->inner == 1) ||
+        access->offsets[buffer->inner] % wiring->plan->isa->lanes;
+    use.reads_anywhere =
+        step_computes(step) && can_read_in_place(step, access, stage_dim(kernel, stage, access));
+    add_use(wiring->arena, kernel, use);
 }
 
 static Buffer *own_buffer(Wiring *wiring, const Tensor *tensor) {
@@ -116,8 +100,10 @@ static Buffer *buffer_along(Wiring *wiring, const Tensor *tensor, int dim) {
         (*copy)->is_copy = true;
         Kernel transposition = {.nest = {.lane = NO_AXIS, .block_axis = NO_AXIS},
                                 .cycles = tensor_size(tensor) / 2};
-        add_use(wiring->arena, &transposition, own, false);
-        add_use(wiring->arena, &transposition, *copy, true);
+        for (int side = 0; side < 2; side++)
+            add_use(wiring->arena, &transposition,
+                    (Use){side ? *copy : own, .written = side,
+                          .reaches = {[AXIS_R] = 0, [AXIS_O] = 1, [AXIS_Y] = 2}});
         append_kernel(wiring, transposition);
     }
     return *copy;
@@ -141,13 +127,32 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
                 if (!read || is_in_registers(&kernel, stage, read))
                     continue;
                 int dim = stage_dim(&kernel, stage, read);
-                add_use(arena, &kernel, buffer_along(&wiring, read->tensor, dim), false);
+                add_access(&wiring, &kernel, stage, read, buffer_along(&wiring, read->tensor, dim));
             }
             if (!is_in_registers(&kernel, stage, &step->result))
-                add_use(arena, &kernel, own_buffer(&wiring, step->result.tensor),
-                        step->kind != STEP_DELIVER);
+                add_access(&wiring, &kernel, stage, &step->result,
+                           own_buffer(&wiring, step->result.tensor));
         }
         append_kernel(&wiring, kernel);
     }
     *routine = wiring.connected;
+}
+
+void leave_in_place(Routine *routine, const Tensor *inputs) {
+    Kernel *receipt = NULL;
+    for (int k = 0; k < routine->kernel_count; k++) {
+        Kernel *kernel = &routine->kernels[k];
+        for (const Use *use = kernel->uses; use < kernel->uses + kernel->use_count; use++)
+            if (use->buffer->tensor == inputs && !receipt)
+                receipt = kernel;
+            else if (use->buffer->tensor == inputs && !use->reads_anywhere)
+                return;
+    }
+    if (!receipt)
+        return;
+    const int *extents = inputs->extents;
+    *receipt->uses->buffer = (Buffer){inputs, .inner = 1, .in_place = true,
+                                      .strides = {0, (long)extents[2] * extents[3], extents[3], 1}};
+    receipt->uses->written = false;
+    receipt->cycles = routine->rows;
 }

@@ -29,8 +29,9 @@ const char *tile_text(const Plan *plan, const Kernel *kernel) {
 }
 
 static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
-    fprintf(out, "  %s%.0f cycles%s", kernel->waits ? "wait\n  " : "", kernel->cycles,
-            kernel->shared ? ", shared" : "");
+    fprintf(out, "  %s%.0f cycles", kernel->waits ? "wait\n  " : "", kernel->cycles);
+    if (kernel->shared)
+        fprintf(out, ", shared along %c", axis_letter(kernel->divided));
     if (kernel->nest.loop_count)
         fprintf(out, ": %s", tile_text(plan, kernel));
     fputc('\n', out);
@@ -38,7 +39,9 @@ static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
         fprintf(out, "    transpose %s\n", kernel->uses[0].buffer->tensor->name);
     for (int s = 0; s < kernel->stage_count; s++)
         fprintf(out, "    %s%s\n", step_text(plan->graph, kernel->stages[s].step),
-                kernel->stages[s].stored ? "" : " (in registers)");
+                points_at_rows(kernel)     ? " (in place)"
+                : kernel->stages[s].stored ? ""
+                                           : " (in registers)");
 }
 
 void dump_plan(const Plan *plan, FILE *out) {

@@ -38,6 +38,7 @@ typedef struct {
     signed char *inner; // these three by tensor id
     int *writers;
     bool *transposed;
+    const Tensor *inputs; // if they may be read in place
     long budget;
     bool trains;
 } Search;
@@ -104,6 +105,8 @@ static Axis followed_lane(const Search *search, const Step *step) {
     int latest = -1;
     for (int i = 0; i < step->operand_count; i++) {
         const Access *read = operand_access(search->job.graph, step->operands[i]);
+        if (read && read->tensor == search->inputs && can_read_in_place(step, read, 1))
+            lane = access_axis(read, 1); // as the data set has them
         int writer = read ? search->writers[read->tensor->id] : -1;
         if (writer <= latest)
             continue;
@@ -151,10 +154,16 @@ static double transposition_cycles(const Job *job, const Tensor *tensor, int inn
            streaming_cycles(job, bytes);
 }
 
+static double gathering_cycles(const Search *search) {
+    double floats = tensor_size(search->inputs);
+    return floats / search->job.isa->lanes + streaming_cycles(&search->job, floats * sizeof(float));
+}
+
 // Settles the layouts that no writer did, and prices the transpositions.
 static double settle_readers(Search *search) {
     const Graph *graph = search->job.graph;
     double cycles = 0;
+    bool gathers = false;
     memset(search->transposed, 0, graph->tensor_count);
     for (int i = 0; i < search->program->step_count; i++) {
         const Step *step = search->program->steps[i];
@@ -166,6 +175,7 @@ static double settle_readers(Search *search) {
             if (dim < 0)
                 continue;
             const Tensor *tensor = read->tensor;
+            gathers |= tensor == search->inputs && !can_read_in_place(step, read, dim);
             bool received = tensor->has_rows && search->writers[tensor->id] < 0;
             if (search->inner[tensor->id] < 0) {
                 search->inner[tensor->id] = (signed char)dim;
@@ -178,7 +188,9 @@ static double settle_readers(Search *search) {
             }
         }
     }
-    return cycles;
+    if (search->inputs && !gathers)
+        search->inner[search->inputs->id] = 1;
+    return cycles + (gathers ? gathering_cycles(search) : 0);
 }
 
 static Prices *prices_of(Search *search, int i) {
@@ -302,12 +314,13 @@ static double resident_bytes(Arena *arena, const Graph *graph, const Program *pr
 }
 
 Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Program *program,
-                   signed char *inner) {
+                   const Tensor *inputs, signed char *inner) {
     static const Axis starts[][3] = {
         {AXIS_R, AXIS_I, AXIS_O}, {AXIS_O, AXIS_I, AXIS_R}, {AXIS_R, AXIS_O, AXIS_I}};
     int steps = program->step_count, tensors = graph->tensor_count;
     Search search = {.program = program,
                      .settled = inner,
+                     .inputs = inputs,
                      .trains = program == &graph->programs[PROGRAM_LEARN] ||
                                program == &graph->programs[PROGRAM_UPDATE],
                      .prices = arena_allocate(arena, steps, sizeof *search.prices),

@@ -8,7 +8,7 @@
 // Returns a nest for each step that computes. `inner` holds, by tensor id, the layouts that earlier
 // programs have settled, and gains this program's.
 Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Program *program,
-                   signed char *inner);
+                   const Tensor *inputs, signed char *inner);
 
 // Whether `next` could finish the results of `head` while they are in registers, if both had the
 // same dimension in the lanes.

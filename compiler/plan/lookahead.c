@@ -14,6 +14,18 @@ static double capacity(const Kernel *kernel) {
                 (double)kernel_turns(kernel, kernel->nest.result_loops) * LINES_AT_ONCE);
 }
 
+// Lines that are asked for together queue up, and hold up the tile's own loads behind them.
+static int spreading_period(const Kernel *kernel, long lines) {
+    const Nest *nest = &kernel->nest;
+    Axis summed = nest->loops[nest->result_loops];
+    if (nest->skipped || nest->loop_count != nest->result_loops + 1 || summed == nest->lane)
+        return 0;
+    int period =
+        1 << (int)fmax(0, floor(log2((double)kernel_head(kernel)->extents[summed] / lines)));
+    return period * lines <= kernel_head(kernel)->extents[summed] && period >= nest->ways ? period
+                                                                                          : 0;
+}
+
 void schedule_lookahead(const Graph *graph, Routine *routine) {
     const Signature *signature = &graph->network->blueprint.signature;
     bool has_values = signature->output_kind != OUTPUT_SOFTMAX && !signature->autoencoder;
@@ -30,7 +42,9 @@ void schedule_lookahead(const Graph *graph, Routine *routine) {
         Kernel *kernel = &routine->kernels[k];
         int rows = (int)fmin(end, ceil(capacity(kernel) * fmax(1, lines / total) / row_lines));
         double tiles = (double)kernel_turns(kernel, kernel->nest.result_loops);
-        kernel->lookahead = (Fetch){end - rows, end, (long)ceil(rows * row_lines / tiles)};
+        long each = (long)ceil(rows * row_lines / tiles);
+        kernel->lookahead =
+            (Fetch){end - rows, end, each, each ? spreading_period(kernel, each) : 0};
         end -= rows;
     }
 }
@@ -48,6 +62,9 @@ void schedule_weight_fetches(const Plan *plan, Routine *routine) {
         if (last->kind != STEP_UPDATE || floats * sizeof(float) < isa->l2_bytes / 2.0)
             continue;
         const Nest *nest = &kernel->nest;
+        // A walk down one panel is a stream that the hardware does see coming.
+        if (plan->persistent[weights->id]->panels.width && nest->loops[0] == nest->lane)
+            continue;
         double lines = floats / LINE_FLOATS / (double)kernel_turns(kernel, nest->result_loops);
         double turns = step_points(head) / tensor_size(weights) / nest->ways;
         if (nest_blocks_a_sum(nest, head))

@@ -43,6 +43,7 @@ typedef struct {
 } Job;
 
 static inline int divide_up(int a, int b) { return (a + b - 1) / b; }
+static inline int common_divisor(int a, int b) { return b ? common_divisor(b, a % b) : a; }
 
 int nest_units(const Job *job, Axis lane, Axis axis);
 static inline int split_tiles(Split split) { return split.count + split.rest_count; }
@@ -54,6 +55,14 @@ static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
 static inline int contiguous_dim(const Step *step, const Access *access, Axis lane,
                                  const Access *skipped) {
     return access_dim(access, access == skipped ? first_axis(step->reduced) : lane);
+}
+
+// Whether a step can read the inputs where the data set keeps them, given the dimension that it
+// needs contiguous. Those rows are unaligned, so vectors must come from them only once.
+static inline bool can_read_in_place(const Step *step, const Access *access, int dim) {
+    const int *extents = access->tensor->extents;
+    return dim < 0 ||
+           (dim == 1 && step->formula->op == OP_PACK_HALVES && extents[2] * extents[3] == 1);
 }
 
 // The layout of a tensor that nothing has a view on.

@@ -9,17 +9,28 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
                 Routine *routine);
 // Gives each kernel its buffers, and adds the transpositions that they call for.
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
+// Spares the copy of the inputs, which may be NULL, if every reader can do without it.
+void leave_in_place(Routine *routine, const Tensor *inputs);
 // Gives scratch buffers their offsets. Those that are never alive together share memory.
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine);
 // How many threads would make the routine faster.
 int count_useful_threads(const Routine *routine);
-// Decides which kernels a team shares, and where it waits.
-void share_kernels(Routine *routine);
+// Decides which kernels a team shares, and along which axes.
+void share_kernels(Arena *arena, const Plan *plan, Routine *routine);
+// Cuts buffers into panels, where that gives each member memory of its own to write.
+void cut_panels(Arena *arena, const Plan *plan);
+// Decides which kernels take back the lines that other members have read.
+void schedule_claims(Arena *arena, const Graph *graph, Routine *routine);
+// Decides where a team waits.
+void place_waits(Routine *routine);
 // Decides which kernels fetch the next batch.
 void schedule_lookahead(const Graph *graph, Routine *routine);
 // Decides which kernels fetch the weights that they update.
 void schedule_weight_fetches(const Plan *plan, Routine *routine);
 
+// Picks among each shared kernel's divisible axes.
+void choose_owners(Arena *arena, const Plan *plan, Routine *routine);
+void cut_into_panels(const Isa *isa, Buffer *buffer, int width);
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
 
 #endif

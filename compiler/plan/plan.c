@@ -1,6 +1,8 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
+enum { MOST_ROW_POINTERS = 1024 }; // they lie on each thread's stack
+
 // A vector has one layout; and an export has one copy of its weights for all instruction sets.
 static signed char *settled_layouts(Arena *arena, const Graph *graph, const Plan *model) {
     signed char *inner = ARENA_NEW(arena, signed char, graph->tensor_count);
@@ -28,6 +30,16 @@ static void place_persistent(Arena *arena, Plan *plan, const signed char *inner)
     }
 }
 
+// The inputs, if kernels might read them in the data set's own memory.
+static const Tensor *inputs_at_hand(const Program *program, PlanRequest request) {
+    for (int i = 0;
+         i < program->step_count && request.inputs_at_hand && program->rows <= MOST_ROW_POINTERS;
+         i++)
+        if (program->steps[i]->kind == STEP_RECEIVE && program->steps[i]->port == PORT_INPUTS)
+            return program->steps[i]->result.tensor;
+    return NULL;
+}
+
 Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     // What matters most comes first, and has its way with the parameters' layouts.
     static const ProgramKind order[PROGRAM_KINDS] = {
@@ -39,7 +51,8 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     signed char *inner = settled_layouts(arena, graph, request.layouts_of);
     for (int i = 0; i < PROGRAM_KINDS; i++) {
         const Program *program = &graph->programs[order[i]];
-        const Nest *nests = choose_nests(arena, plan->isa, graph, program, inner);
+        const Nest *nests =
+            choose_nests(arena, plan->isa, graph, program, inputs_at_hand(program, request), inner);
         fuse_steps(arena, graph, program, nests, &plan->routines[order[i]]);
     }
     for (int id = 0; id < graph->tensor_count; id++)
@@ -49,16 +62,22 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     for (int i = 0; i < PROGRAM_KINDS; i++) {
         Routine *routine = &plan->routines[order[i]];
         connect_buffers(arena, plan, inner, routine);
-        place_scratch(arena, plan, routine);
-        if (routine->scratch_floats > plan->scratch_floats)
-            plan->scratch_floats = routine->scratch_floats;
+        leave_in_place(routine, inputs_at_hand(&graph->programs[order[i]], request));
         if (!plan->useful_threads && routine->kernel_count)
             plan->useful_threads = request.hosted ? count_useful_threads(routine) : 1;
         if (plan->useful_threads > 1)
-            share_kernels(routine);
+            share_kernels(arena, plan, routine);
+    }
+    cut_panels(arena, plan);
+    for (Routine *routine = plan->routines; routine < plan->routines + PROGRAM_KINDS; routine++) {
+        place_scratch(arena, plan, routine);
+        place_waits(routine);
+        if (routine->scratch_floats > plan->scratch_floats)
+            plan->scratch_floats = routine->scratch_floats;
     }
     if (request.hosted)
         schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
+    schedule_claims(arena, graph, &plan->routines[PROGRAM_LEARN]);
     schedule_weight_fetches(plan, &plan->routines[PROGRAM_LEARN]);
     place_persistent(arena, plan, inner);
     return plan;

@@ -3,26 +3,51 @@
 #define COMPILER_PLAN_PLAN_H
 
 #include "compiler/plan/nest.h"
+#include "runtime/panels.h"
+
+enum { TRANSPOSED_AT_ONCE = 64 }; // columns, where a team divides them
 
 // A tensor in one layout. Dimension `inner` is contiguous and padded to whole vectors. Padding,
 // and rows past the end of a short batch, may hold anything: every sum stops short of them.
 typedef struct {
     const Tensor *tensor;
     int inner;
-    bool is_copy; // the transposed twin of the tensor's own buffer
+    bool is_copy;  // the transposed twin of the tensor's own buffer
+    bool in_place; // the batch's own rows, which kernels reach through a table of pointers
+    bool has_twin; // odd members keep their paused sums in a second copy
     long strides[DIMS];
-    long floats; // of one copy; moments follow at this distance
-    long offset; // among the persistent buffers, or among its program's scratch buffers
+    Panels panels;    // of `inner`
+    long floats;      // of one copy; moments follow at this distance
+    long offset;      // among the persistent buffers, or among its program's scratch buffers
+    long team_offset; // among the scratch buffers, when there is more than one thread
     int first_kernel, last_kernel;
 } Buffer;
+
+// How far an index of one dimension lies from its first.
+static inline long buffer_distance(const Buffer *buffer, int dim, long index) {
+    Panels panels = buffer->panels;
+    return panels.width && dim == buffer->inner
+               ? (long)in_panels(index, panels.width, panels.stride)
+               : index * buffer->strides[dim];
+}
 
 static inline bool buffer_persists(const Buffer *buffer) {
     return buffer->tensor->persistent && !buffer->is_copy;
 }
 
+static inline bool buffer_is_scratch(const Buffer *buffer) {
+    return !buffer_persists(buffer) && !buffer->in_place;
+}
+
+// What a range of one of a kernel's axes reaches, if not the same range of a dimension.
+enum { REACHES_ELSEWHERE = DIMS, REACHES_ALL };
+
 typedef struct {
     Buffer *buffer;
     bool written;
+    bool unbroken;       // it needs all of the buffer's `inner` in one piece
+    bool reads_anywhere; // so the buffer could be left in place
+    int reaches[AXES];
 } Use;
 
 // A step within a kernel.
@@ -37,7 +62,16 @@ typedef struct {
 typedef struct {
     int first_row, end_row;
     long lines;
+    int period; // or, if this is not 0, one in each stretch of the sum that is this long
 } Fetch;
+
+// Buffers that a later kernel will write, whose lines each member takes back from those that read
+// them.
+typedef struct {
+    const Buffer **buffers;
+    int count;
+    long lines; // for each tile
+} Claims;
 
 // One function of the generated code: a step with the maps that finish it, or a transposition.
 typedef struct {
@@ -50,10 +84,12 @@ typedef struct {
     const Access *addend;  // what its second stage adds to the sums, which start from it instead
     bool finishes_in_loop; // its later stages are too long to write out for each accumulator
 
-    bool shared;        // by the team; otherwise it is member 0's
-    int task_loops;     // how many of the outer loops count out its tasks
-    bool waits;         // for the whole team, before it starts
-    bool repeats_tasks; // each block goes over the same tasks, so their count starts again
+    bool shared;       // by the team; otherwise it is member 0's
+    AxisSet divisible; // in a transposition r and o stand for the first dimensions, y for the rest
+    Axis divided;      // one of those: its tasks are numbered along that axis first
+    int task_loops;    // how many of the outer loops count out its tasks
+    bool waits;        // for the whole team, before it starts
+    Claims claims;
     Fetch lookahead;
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
 } Kernel;
@@ -78,6 +114,7 @@ typedef struct {
 typedef struct {
     const Isa *isa;
     bool hosted;            // by the runtime, which brings threads and shuffled batches
+    bool inputs_at_hand;    // a batch's rows already lie in memory, as the network wants them
     const Plan *layouts_of; // a plan of the same graph, whose parameters' layouts this one keeps
 } PlanRequest;
 
@@ -86,6 +123,11 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request);
 // The kernel's first step, or NULL in a transposition.
 static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : NULL;
+}
+
+// It receives inputs that stay in place. Each member makes its own table of their rows.
+static inline bool points_at_rows(const Kernel *kernel) {
+    return kernel->uses[0].buffer->in_place && kernel_head(kernel)->kind == STEP_RECEIVE;
 }
 
 // The buffer through which a stage reaches an access; NULL if it is in registers.

@@ -31,14 +31,6 @@ static int count_task_loops(const Kernel *kernel) {
     return loops;
 }
 
-static bool blocks_repeat_tasks(const Kernel *kernel) {
-    const Nest *nest = &kernel->nest;
-    for (int level = 0; level < kernel->task_loops; level++)
-        if (nest->loops[level] == nest->block_axis)
-            return false; // each block has tasks of its own
-    return nest->block_axis != NO_AXIS && nest->block_level < kernel->task_loops;
-}
-
 static double count_tasks(const Kernel *kernel) {
     const Step *head = kernel_head(kernel);
     if (kernel->cycles < SMALLEST_SHARED_KERNEL ||
@@ -69,10 +61,53 @@ int count_useful_threads(const Routine *routine) {
     return threads;
 }
 
+static void offer_axis(Kernel *kernel, Axis axis) {
+    if (!kernel->divisible)
+        kernel->divided = axis;
+    kernel->divisible |= 1u << axis;
+}
+
+// The outermost loop comes first, and stays unless another is better.
+static void offer_axes(Kernel *kernel) {
+    const Nest *nest = &kernel->nest;
+    for (int level = 0; level < nest->result_loops; level++) {
+        Axis axis = nest->loops[level];
+        if (split_tiles(nest->splits[axis]) > 1 && (axis <= AXIS_I || !kernel->divisible))
+            offer_axis(kernel, axis);
+    }
+    if (kernel_head(kernel))
+        return;
+    const Buffer *from = kernel->uses[0].buffer;
+    const int *extents = from->tensor->extents;
+    if (extents[2] * extents[3] > 1)
+        offer_axis(kernel, AXIS_Y);
+    offer_axis(kernel, (Axis)(1 - from->inner));
+    if (extents[from->inner] > TRANSPOSED_AT_ONCE)
+        offer_axis(kernel, (Axis)from->inner);
+}
+
+void share_kernels(Arena *arena, const Plan *plan, Routine *routine) {
+    Kernel *end = routine->kernels + routine->kernel_count;
+    for (Kernel *kernel = routine->kernels; kernel < end; kernel++) {
+        kernel->shared = count_tasks(kernel) > 1;
+        if (kernel->shared)
+            offer_axes(kernel);
+    }
+    choose_owners(arena, plan, routine);
+    for (Kernel *kernel = routine->kernels; kernel < end; kernel++) {
+        kernel->task_loops = kernel->shared ? count_task_loops(kernel) : 0;
+        for (int level = kernel->task_loops; kernel->shared && level < kernel->nest.result_loops;
+             level++)
+            if (kernel->nest.loops[level] == kernel->divided)
+                kernel->task_loops = level + 1;
+    }
+}
+
 static bool overlap(const Buffer *a, const Buffer *b) {
-    if (buffer_persists(a) || buffer_persists(b))
+    if (!buffer_is_scratch(a) || !buffer_is_scratch(b))
         return a == b;
-    return a->offset < b->offset + b->floats && b->offset < a->offset + a->floats;
+    return a->team_offset < b->team_offset + b->floats &&
+           b->team_offset < a->team_offset + a->floats;
 }
 
 static bool must_wait_for(const Kernel *kernel, const Kernel *earlier) {
@@ -84,13 +119,9 @@ static bool must_wait_for(const Kernel *kernel, const Kernel *earlier) {
     return false;
 }
 
-void share_kernels(Routine *routine) {
+void place_waits(Routine *routine) {
     for (int k = 0, since_wait = 0; k < routine->kernel_count; k++) {
         Kernel *kernel = &routine->kernels[k];
-        kernel->shared = count_tasks(kernel) > 1;
-        if (kernel->shared && kernel_head(kernel))
-            kernel->task_loops = count_task_loops(kernel);
-        kernel->repeats_tasks = blocks_repeat_tasks(kernel);
         for (int earlier = since_wait; earlier < k && !kernel->waits; earlier++)
             kernel->waits = must_wait_for(kernel, &routine->kernels[earlier]);
         if (kernel->waits)

@@ -9,7 +9,8 @@ static inline void copy_tensor(const Placement *placement, int moment, bool plac
     for (int a = 0; a < extents[0]; a++)
         for (int b = 0; b < extents[1]; b++)
             for (int c = 0; c < extents[2]; c++) {
-                size_t placed = start + a * strides[0] + b * strides[1] + c * strides[2];
+                size_t placed = start + place_along(placement, 0, a) +
+                                place_along(placement, 1, b) + c * strides[2];
                 for (int d = 0; d < extents[3]; d++, next++, placed += strides[3])
                     to[placing ? placed : next] = from[placing ? next : placed];
             }

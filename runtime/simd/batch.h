@@ -7,24 +7,19 @@
 
 #include <limits.h>
 
-enum { LINE_FLOATS = 16, NEAREST_PREFETCHED_ROW = 8 };
-
-// Every member walks a kernel's loops, and does the tasks in its own run of them. Who does a task
-// never changes its arithmetic, so the bits do not depend on the team's size.
+// Every member walks a kernel's loops, and does the tasks whose middles lie in its own stretch of
+// the work. Who does a task never changes its arithmetic, so the bits do not depend on the team.
 typedef struct {
-    long next, first, end;
+    long first, end;
 } Share;
 
-// `tasks` may be an estimate: the last member takes whatever is left.
-INLINE Share share_of(const Team *team, long tasks) {
-    long end = team->member + 1 == team->size ? LONG_MAX : tasks * (team->member + 1) / team->size;
-    return (Share){0, tasks * team->member / team->size, end};
+// `work` may be an estimate: the last member takes whatever is left.
+INLINE Share share_of(const Team *team, long work) {
+    long end = team->member + 1 == team->size ? LONG_MAX : work * (team->member + 1) / team->size;
+    return (Share){work * team->member / team->size, end};
 }
 
-INLINE int is_my_task(Share *share) {
-    long task = share->next++;
-    return task >= share->first && task < share->end;
-}
+INLINE int is_mine(Share share, long middle) { return middle >= share.first && middle < share.end; }
 
 INLINE void wait_for_team(const Team *team) {
     if (team->size > 1)
@@ -38,6 +33,12 @@ INLINE void exchange(const Team *team, float *values, size_t count) {
 
 INLINE const float *batch_row(const Batch *batch, long row) {
     return batch->data + batch->order[row] * batch->stride;
+}
+
+// Tiles run past the end of a short batch, so the rest point at some row too.
+INLINE void point_at_rows(const float **pointers, long count, const Batch *batch, long rows) {
+    for (long row = 0; row < count; row++)
+        pointers[row] = row < rows ? batch_row(batch, row) : batch->data;
 }
 
 // Copies rows `first` to `first` + LANES, from column `start` on.
@@ -93,49 +94,6 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
     UNROLL(4)
     for (long row = first; row < end; row++)
         *view_unit(to, row, (long)batch_row(batch, row)[start]) = 1.0f;
-}
-
-// Fetches the next batch's rows a few cache lines at a time, in the shadow of the arithmetic.
-typedef struct {
-    const Batch *batch;
-    long row, end, column;
-} Lookahead;
-
-// A step of a few rows is over before memory answers, so those look several steps ahead.
-INLINE long first_upcoming(const Batch *batch) {
-    return batch->rows < NEAREST_PREFETCHED_ROW ? NEAREST_PREFETCHED_ROW : batch->rows;
-}
-
-// For the upcoming rows from `first` to `end`. With a team, each member fetches its own part.
-INLINE Lookahead lookahead_start(const Batch *batch, long first, long end, const Team *team) {
-    long member = team ? team->member : 0, members = team ? team->size : 1;
-    long start = first_upcoming(batch) + first, count = end - first;
-    return (Lookahead){
-        batch, start + count * member / members,
-        lesser(start + count * (member + 1) / members, batch->rows + batch->upcoming), 0};
-}
-
-INLINE void lookahead_advance(Lookahead *ahead, long lines) {
-    for (; lines > 0 && ahead->row < ahead->end; lines--) {
-        long last = (long)ahead->batch->stride - 1;
-        PREFETCH(batch_row(ahead->batch, ahead->row) + lesser(ahead->column, last));
-        if (ahead->column >= last) {
-            ahead->row++;
-            ahead->column = 0;
-        } else {
-            ahead->column += LINE_FLOATS;
-        }
-    }
-}
-
-// The same for a batch so small that it is fetched at once.
-INLINE void prefetch_batch(const Batch *batch, long inputs) {
-    long first = first_upcoming(batch);
-    for (long row = first; row < batch->rows + lesser(first, batch->upcoming); row++) {
-        for (long column = 0; column < inputs; column += LINE_FLOATS)
-            PREFETCH(batch_row(batch, row) + column);
-        PREFETCH(batch_row(batch, row) + batch->stride - 1);
-    }
 }
 
 #endif

@@ -86,7 +86,7 @@ INLINE void transpose_strip(float *RESTRICT to, long to_stride, const float *RES
     for (int lane = 0; lane < LANES; lane++)
         rows[lane] =
             from + (height % LANES ? lesser(first + lane, height - 1) : first + lane) * from_stride;
-    copy_columns(to + first, to_stride, rows, width);
+    copy_columns(to, to_stride, rows, width);
 }
 
 #endif

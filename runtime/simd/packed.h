@@ -10,6 +10,13 @@ INLINE vec vec_pack_halves(vec low, vec high) {
     return bits_as_vec((bits_of(low) + 0x8000u) >> 16 | ((bits_of(high) + 0x8000u) & 0xffff0000u));
 }
 
+// Reads nothing from `end` on.
+INLINE vec vec_load_before(const float *from, const float *end) {
+    if (__builtin_expect(end - from >= LANES, 1))
+        return vec_load(from);
+    return _mm512_maskz_loadu_ps((__mmask16)((1u << (end - from)) - 1), from);
+}
+
 INLINE vec vec_fma_halves(vec a, vec b, vec sum) {
     return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b);
 }

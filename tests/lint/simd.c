@@ -3,6 +3,7 @@
 
 #include "runtime/simd/batch.h"
 #include "runtime/simd/copy.h"
+#include "runtime/simd/fetch.h"
 #include "runtime/simd/functions.h"
 #include "runtime/simd/packed.h"
 #include "runtime/simd/random.h"

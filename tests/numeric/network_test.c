@@ -76,6 +76,10 @@ static const RefNetwork large_networks[] = {
     {{20, 0, 0},
      .layers = {DENSE(380, "relu"), DROPOUT(0.5), DENSE(375, "relu"), DROPOUT(0.5), DENSE(3, NULL)},
      "mse", REF_MOMENTUM, .batch = 100},
+    // plan_test holds that this one reads its inputs in place, and has weights in panels.
+    {{700, 0, 0},
+     .layers = {DENSE(192, "tanh"), DENSE(9, NULL)},
+     "mse", REF_MOMENTUM, .batch = 48},
     {{3, 14, 14},
      .layers = {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
                 AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},
@@ -137,6 +141,29 @@ ParameterizedTest(const int *seed, network, random) {
     RefRandom random = ref_seed(*seed);
     RefNetwork network = ref_random_network(&random);
     int isa = from_environment("NETWORK_ISA", *seed % TRIAL_ISAS);
+    run_trial(&(Trial){&network, isa, .seed = *seed});
+}
+
+// Equal widths stay equal, so that `add` still fits.
+static int widened(int width) { return 6 * width + width % 5; }
+
+ParameterizedTestParameters(network, random_large) {
+    return numbers_from(from_environment("NETWORK_FIRST_SEED", 0),
+                        from_environment("NETWORK_SEEDS", TRIAL_ISAS));
+}
+
+// Most of these are large enough for a team, with its panels and claims.
+ParameterizedTest(const int *seed, network, random_large) {
+    RefRandom random = ref_seed(*seed);
+    RefNetwork network = ref_random_network(&random);
+    network.input.channels = widened(network.input.channels);
+    for (RefLayer *layer = network.layers; layer[1].kind != REF_END; layer++)
+        if (layer->kind == REF_DENSE || layer->kind == REF_CONV)
+            layer->size = widened(layer->size);
+    if (network.batch != REF_BATCH_ALL)
+        network.batch += 30 * ref_below(&random, 4);
+    int isa = from_environment("NETWORK_ISA", ref_below(&random, 2) ? 2 : TRIAL_ISAS - 1);
+    network.bf16 = isa == TRIAL_ISAS - 1 && ref_below(&random, 3) == 0;
     run_trial(&(Trial){&network, isa, .seed = *seed});
 }
 

@@ -11,7 +11,7 @@ static Plan *plan_of(const char *text, int isa) {
     cr_assert(network != NULL, "%s", text);
     Needs needs = {.learn = !network->untrainable, .losses = true};
     return plan_graph(&test_arena, lower_network(&test_arena, network, needs),
-                      (PlanRequest){.isa = &isas[isa], .hosted = true});
+                      (PlanRequest){.isa = &isas[isa], .hosted = true, .inputs_at_hand = true});
 }
 
 // The kernel of the learning routine that computes a tensor.
@@ -63,13 +63,48 @@ Test(plan, only_large_steps_take_threads) {
     cr_assert(ge(int, large->useful_threads, 16));
 }
 
-// Unless the count starts again in each block, the last member gets all the blocks but the first.
-Test(plan, a_team_shares_every_block) {
+static const char *const two_layers = "input 700\ndense 192 tanh\ndense 9\nbatch 48\n"
+                                      "optimizer sgd(momentum = 0.9)\n";
+
+static const Buffer *buffer_in(const Kernel *kernel, const char *tensor) {
+    for (int u = 0; u < kernel->use_count; u++)
+        if (strcmp(kernel->uses[u].buffer->tensor->name, tensor) == 0)
+            return kernel->uses[u].buffer;
+    cr_fatal("the kernel does not use %s", tensor);
+    return NULL;
+}
+
+Test(plan, large_weights_stay_with_one_member_in_memory_of_its_own) {
+    const Plan *plan = plan_of(two_layers, ISA_AVX512);
+    const Kernel *forward = kernel_for(plan, "layer1_dot"),
+                 *update = kernel_for(plan, "layer1_weight");
+    cr_assert(forward->divided == AXIS_O && update->divided == AXIS_O);
+    const Buffer *weights = buffer_in(update, "layer1_weight");
+    cr_assert(eq(int, weights->inner, 0));
+    cr_assert(eq(sz, weights->panels.width, (size_t)update->nest.splits[AXIS_O].size * 16));
+}
+
+Test(plan, inference_is_shared_by_rows) {
+    const Routine *infer = &plan_of(two_layers, ISA_AVX512)->routines[PROGRAM_INFER];
+    cr_assert(infer->kernels[2].shared && infer->kernels[2].divided == AXIS_R);
+}
+
+Test(plan, inputs_are_copied_only_for_vectors) {
+    cr_assert(buffer_in(kernel_for(plan_of(two_layers, ISA_AVX512), "input"), "input")->in_place);
+    const Plan *narrow = plan_of("input 5\ndense 3 tanh\ndense 2\nbatch 64\n", ISA_AVX512);
+    cr_assert(not(buffer_in(kernel_for(narrow, "input"), "input")->in_place));
+}
+
+Test(plan, a_product_takes_back_what_others_have_read) {
     const Plan *plan =
-        plan_of("input 784\ndense 2048 tanh\ndense 2048 tanh\ndense 10\nbatch 512\n", ISA_AVX512);
-    const Kernel *kernel = kernel_for(plan, "d_layer2_weight");
-    cr_assert(kernel->task_loops == 1 && kernel->nest.block_axis == kernel->nest.loops[1]);
-    cr_assert(kernel->repeats_tasks);
+        plan_of("input 700\ndense 512 tanh\ndense 512 tanh\ndense 9\nbatch 128\n", ISA_AVX512);
+    const Routine *learn = &plan->routines[PROGRAM_LEARN];
+    const Buffer *output = buffer_in(kernel_for(plan, "layer1_output"), "layer1_output");
+    int hosts = 0;
+    for (int k = 0; k < learn->kernel_count; k++)
+        for (int i = 0; i < learn->kernels[k].claims.count; i++)
+            hosts += learn->kernels[k].claims.buffers[i] == output && k > output->last_kernel;
+    cr_assert(eq(int, hosts, 1));
 }
 
 Test(plan, products_skip_zeros_where_there_are_many) {
@@ -116,14 +151,20 @@ static void check_tiles(const Plan *plan, const Kernel *kernel) {
     cr_assert(lt(int, accumulators, plan->isa->registers));
 }
 
-static void check_scratch(const Routine *routine, const Buffer *buffer) {
-    cr_assert(le(i64, buffer->offset + buffer->floats, routine->scratch_floats));
+// Where it ends, for one thread or for a team.
+static long end_of(const Buffer *buffer, bool team) {
+    return team ? buffer->team_offset + buffer->floats * (1 + buffer->has_twin)
+                : buffer->offset + buffer->floats;
+}
+
+static void check_scratch(const Routine *routine, const Buffer *buffer, bool team) {
+    cr_assert(le(i64, end_of(buffer, team), routine->scratch_floats));
     for (int k = buffer->first_kernel; k <= buffer->last_kernel; k++)
         for (int u = 0; u < routine->kernels[k].use_count; u++) {
             const Buffer *other = routine->kernels[k].uses[u].buffer;
-            bool apart = other->offset >= buffer->offset + buffer->floats ||
-                         buffer->offset >= other->offset + other->floats;
-            cr_assert(other == buffer || buffer_persists(other) || apart);
+            bool apart = (team ? other->team_offset : other->offset) >= end_of(buffer, team) ||
+                         (team ? buffer->team_offset : buffer->offset) >= end_of(other, team);
+            cr_assert(other == buffer || !buffer_is_scratch(other) || apart);
         }
 }
 
@@ -137,9 +178,9 @@ Test(plan, tiles_cover_their_axes_and_live_buffers_never_meet) {
             for (int k = 0; k < routine->kernel_count; k++) {
                 const Kernel *kernel = &routine->kernels[k];
                 check_tiles(plan, kernel);
-                for (int u = 0; u < kernel->use_count; u++)
-                    if (!buffer_persists(kernel->uses[u].buffer))
-                        check_scratch(routine, kernel->uses[u].buffer);
+                for (int u = 0; u < 2 * kernel->use_count; u++)
+                    if (buffer_is_scratch(kernel->uses[u / 2].buffer))
+                        check_scratch(routine, kernel->uses[u / 2].buffer, u % 2);
             }
         arena_free(&test_arena);
     }

@@ -110,6 +110,18 @@ INLINE void gather_inputs(View to, const Batch *batch, long first, long rows) {
         batch->refused[row] = !encode_row(to, row, batch->inputs + row * NAME_INPUTS);
 }
 
+#if READS_IN_PLACE
+// The copy is made only for its check, and the C compiler drops the rest.
+INLINE void point_at_rows(const float **pointers, long count, const Batch *batch, long rows) {
+    float unread[NAME_INPUTS];
+    for (long row = 0; row < count; row++)
+        pointers[row] = batch->inputs + (row < rows ? row : 0) * NAME_INPUTS;
+    for (long row = 0; row < rows; row++)
+        batch->refused[row] =
+            !encode_row(view_of(unread, NAME_INPUTS, 1, 0, 1, 1), 0, pointers[row]);
+}
+#endif
+
 INLINE void gather_seed(View to, const Batch *batch, long first, long rows) {
     for (long unit = 0; unit < NAME_OUTPUTS && first < rows; unit++)
         *view_unit(to, 0, unit) = unit == batch->seed ? 1.0f : 0.0f;

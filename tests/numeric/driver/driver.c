@@ -46,7 +46,7 @@ static size_t element_count(const Placement *p) {
 static size_t element_offset(const Placement *p, size_t index, int moment) {
     size_t offset = p->offset + moment * p->moment_stride;
     for (int axis = 3; axis >= 0; axis--) {
-        offset += index % p->extents[axis] * p->strides[axis];
+        offset += place_along(p, axis, index % p->extents[axis]);
         index /= p->extents[axis];
     }
     require(offset < network->memory_floats, "a parameter lies outside the memory");
