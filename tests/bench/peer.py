@@ -1,4 +1,4 @@
-"""peer NAME JOBS: prints the samples a second of a peer on each workload in the pickle JOBS.
+"""peer NAME JOB: prints the samples a second of a peer on the workload in the pickle JOB.
 
 Each peer has a process of its own, which is pinned before the peer starts its threads.
 """
@@ -25,14 +25,14 @@ def speed(name: str, rows: int, epoch: Callable[[], float]) -> float:
     return samples_a_second(name, rows, seconds, losses)
 
 
-def main(peer: str, jobs: str) -> None:
+def main(peer: str, job: str) -> None:
     module = importlib.import_module(f"tests.bench.{peer}_peer")
-    for workload in pickle.loads(Path(jobs).read_bytes()):
-        network, rows = workload.network, workload.rows()
-        if peer != "jax":
-            rows = min(rows, PYTHON_STEP_LIMIT * network.batch)
-        epochs = module.configurations(network, *network.teacher_data(rows))
-        print(max(speed(f"{peer} on {workload.name}", rows, epoch) for epoch in epochs))
+    workload = pickle.loads(Path(job).read_bytes())
+    network, rows = workload.network, workload.rows()
+    if peer != "jax":
+        rows = min(rows, PYTHON_STEP_LIMIT * network.batch)
+    epochs = module.configurations(network, *network.teacher_data(rows))
+    print(max(speed(f"{peer} on {workload.name}", rows, epoch) for epoch in epochs))
 
 
 if __name__ == "__main__":

@@ -59,15 +59,15 @@ class Session:
         self.bakeprop(["train", self.description(workload), *arguments, *flags], cores, **variables)
         return self.logged_speed(workload)
 
-    def peer_speeds(self, peer: str, workloads: list[Workload], cores: int = 1) -> list[float]:
-        """Samples a second. With --alone they are the remembered ones, or else NaN."""
+    def peer_speed(self, peer: str, workload: Workload, cores: int = 1) -> float:
+        """Samples a second. With --alone it is the remembered one, or else NaN."""
         path = self.folder / "peers.json"
         remembered = json.loads(path.read_text()) if path.exists() else {}
-        keys = [f"{peer}, {cores} cores, {workload.name}" for workload in workloads]
-        if workloads and not self.alone:
-            jobs = self.scratch / "jobs"
-            jobs.write_bytes(pickle.dumps(workloads))
-            printed = measure_python(["-m", "tests.bench.peer", peer, jobs], cores).output
-            remembered.update(zip(keys, map(float, printed.split()), strict=True))
+        key = f"{peer}, {cores} cores, {workload.name}"
+        if not self.alone:
+            job = self.scratch / "job"
+            job.write_bytes(pickle.dumps(workload))
+            printed = measure_python(["-m", "tests.bench.peer", peer, job], cores).output
+            remembered[key] = float(printed)
             path.write_text(json.dumps(remembered, indent=1))
-        return [remembered.get(key, math.nan) for key in keys]
+        return remembered.get(key, math.nan)

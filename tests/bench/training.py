@@ -3,7 +3,9 @@
 import math
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 from statistics import geometric_mean
 
@@ -13,6 +15,13 @@ from tests.bench.session import Session
 from tests.bench.workloads import CONVOLUTIONAL, WORKLOADS, Workload, random_workload
 
 PEERS = {"jax": "JAX", "torch": "PyTorch", "sklearn": "scikit-learn"}
+ROUNDS = 3
+
+
+def in_turns(*timers: Callable[[], float]) -> list[float]:
+    """The best speed of each. They take turns, so that slow spells fall on all alike."""
+    rounds = [[timer() for timer in timers] for _ in range(ROUNDS)]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
 
 
 def share_of_peak(workload: Workload, speed: float, isa: str = "native") -> float:
@@ -32,10 +41,11 @@ def compare(
     session: Session, title: str, chosen: list[Workload], peers: list[str], enough: float
 ) -> dict[str, dict[str, float]]:
     """A workload's target is a multiple of the first peer, or else `enough` of the peak."""
-    columns = {peer: session.peer_speeds(peer, chosen) for peer in peers}
     speeds, rows = {}, []
-    for i, workload in enumerate(chosen):
-        ours, theirs = session.speed(workload), {PEERS[peer]: columns[peer][i] for peer in peers}
+    for workload in chosen:
+        timers = (partial(session.peer_speed, peer, workload) for peer in peers)
+        ours, *others = in_turns(partial(session.speed, workload), *timers)
+        theirs = {PEERS[peer]: speed for peer, speed in zip(peers, others, strict=True)}
         speeds[workload.name] = {"bakeprop": ours, **theirs}
         ratios, share = [ours / speed for speed in theirs.values()], share_of_peak(workload, ours)
         met = verdict(f"{workload.target}×", ratios[0] / workload.target, share / enough)
@@ -64,10 +74,12 @@ def bf16(session: Session) -> None:
     if "bf16" not in instruction_sets():
         print("bf16 is skipped: this CPU lacks AVX-512 BF16.\n")
         return
-    chosen, rows = session.chosen(WORKLOADS), []
-    for workload, jax in zip(chosen, session.peer_speeds("jax", chosen), strict=True):
-        f32, ours = (
-            session.speed(w) for w in (workload, with_statement(workload, "precision bf16"))
+    rows = []
+    for workload in session.chosen(WORKLOADS):
+        f32, ours, jax = in_turns(
+            partial(session.speed, workload),
+            partial(session.speed, with_statement(workload, "precision bf16")),
+            partial(session.peer_speed, "jax", workload),
         )
         share, target = share_of_peak(workload, ours, "bf16"), workload.bf16_target
         met = verdict(f"{target}×", ours / jax / target, share / 0.88) if target else ""
@@ -78,10 +90,9 @@ def bf16(session: Session) -> None:
 
 def random_networks(session: Session) -> None:
     random = Random(session.seed)
-    drawn = [random_workload(random) for _ in range(30)]
     results = []
-    for workload, jax in zip(drawn, session.peer_speeds("jax", drawn), strict=True):
-        ours = session.speed(workload)
+    for workload in (random_workload(random) for _ in range(30)):
+        ours, jax = session.speed(workload), session.peer_speed("jax", workload)
         row = [workload.name, thousands(ours), thousands(jax), times(ours / jax)]
         results.append((ours / jax, [*row, f"{share_of_peak(workload, ours):.0%}"]))
     ratios, rows = zip(*sorted(results), strict=True)
@@ -97,7 +108,7 @@ def targets(session: Session) -> None:
     isas = [isa for isa in instruction_sets() if isa != "bf16"] + ["generic", "scalar"]
 
     def cell(workload: Workload, isa: str) -> str:
-        speed = session.speed(workload, "--isa", isa)
+        [speed] = in_turns(partial(session.speed, workload, "--isa", isa))
         if isa in ("generic", "scalar"):
             return thousands(speed)
         return f"{thousands(speed)} ({share_of_peak(workload, speed, isa):.0%})"
@@ -113,7 +124,9 @@ def compilers(session: Session) -> None:
         return
 
     def row(workload: Workload) -> list[str]:
-        gcc, clang = (session.speed(workload, CC=name, cores=1) for name in ("gcc", "clang"))
+        gcc, clang = in_turns(
+            *(partial(session.speed, workload, CC=name, cores=1) for name in ("gcc", "clang"))
+        )
         met = verdict("within 10%", min(gcc, clang) / max(gcc, clang) / 0.9)
         return [workload.name, thousands(gcc), thousands(clang), times(clang / gcc), met]
 
@@ -127,16 +140,19 @@ def features(session: Session) -> None:
         hidden = [replace(h, activation=activation) if h.kind == "dense" else h for h in hidden]
         return replace(workload, network=replace(workload.network, layers=(*hidden, last)))
 
+    def ratio(changed: Workload, plain: Workload) -> str:
+        after, before = in_turns(partial(session.speed, changed), partial(session.speed, plain))
+        return times(after / before)
+
     def row(workload: Workload) -> list[str]:
-        plain, cells = session.speed(workload), [workload.name]
+        cells = [workload.name]
         for statement in ("clip 1", "l2 0.0001", "balance classes"):
             applies = "classes" not in statement or workload.network.loss == "cross_entropy"
-            speed = session.speed(with_statement(workload, statement)) if applies else math.nan
-            cells.append(times(speed / plain))
+            cells.append(ratio(with_statement(workload, statement), workload) if applies else "")
         own = with_statement(
             with_hidden(workload, "own"), "define activation own(x) = x * sigmoid(x)"
         )
-        return [*cells, times(session.speed(own) / session.speed(with_hidden(workload, "silu")))]
+        return [*cells, ratio(own, with_hidden(workload, "silu"))]
 
     header = "Workload | `clip` | `l2` | `balance` | A user's `silu` ÷ the built-in"
     chosen = session.chosen(WORKLOADS, "textbook", "mnist")
@@ -148,15 +164,17 @@ def cores(session: Session) -> None:
         print("Two cores are skipped: this process may use only one.\n")
         return
     wanted = {"mnist": 1.4, "deep": 1.6, "wide": 1.8}
-    chosen, rows = session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted), []
-    peers = [session.peer_speeds(peer, chosen, cores=2) for peer in ("jax", "torch")]
-    for workload, *theirs in zip(chosen, *peers, strict=True):
-        one, two = session.speed(workload), session.speed(workload, cores=2)
+    rows = []
+    # A virtual machine's cores move about, so each round has a row, and says where they were.
+    for workload in session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted) * ROUNDS:
+        one, before = session.speed(workload), round_trip()
+        two, after = session.speed(workload, cores=2), round_trip()
+        theirs = [session.peer_speed(peer, workload, cores=2) for peer in ("jax", "torch")]
         target = wanted.get(workload.name, 1)
         speeds, met = map(thousands, [one, two, *theirs]), verdict(f"{target}×", two / one / target)
-        rows.append([workload.name, *speeds, times(two / one), f"{round_trip():.0f}", met])
+        rows.append([workload.name, *speeds, times(two / one), f"{before:.0f}, {after:.0f}", met])
     header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one"
-    print_table("Two cores", f"{header} | Round trip, ns | Target", rows)
+    print_table("Two cores", f"{header} | Round trip before and after, ns | Target", rows)
 
 
 def ranks(session: Session) -> None:
