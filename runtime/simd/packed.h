@@ -14,7 +14,7 @@ INLINE vec vec_pack_halves(vec low, vec high) {
 INLINE vec vec_load_before(const float *from, const float *end) {
     if (__builtin_expect(end - from >= LANES, 1))
         return vec_load(from);
-    return _mm512_maskz_loadu_ps((__mmask16)((1u << (end - from)) - 1), from);
+    return _mm512_maskz_loadu_ps((uint16_t)((1u << (end - from)) - 1), from);
 }
 
 INLINE vec vec_fma_halves(vec a, vec b, vec sum) {
