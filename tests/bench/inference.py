@@ -1,10 +1,14 @@
 """Sections that time exported C, beside Eigen and ONNX Runtime. No network ends in softmax."""
 
 import math
+import shutil
 import sys
+import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import numpy as np
 import onnx
@@ -19,6 +23,7 @@ from tests.bench.workloads import SGD, WORKLOADS, Workload, dense_network
 HERE = Path(__file__).parent
 TIMES_EIGEN = {"tiny": 1, "textbook": 2, "surrogate": 1.5, "mnist": 1}
 RANDOM_SHAPES = 6
+ROUNDS = 7
 FORMULAS = {
     "linear": lambda x: x,
     "relu": lambda x: np.maximum(x, 0),
@@ -26,9 +31,20 @@ FORMULAS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
 }
 
+Timer = Callable[[], float]  # gives the nanoseconds of a call
+
+
+def in_turns(*libraries: list[Timer]) -> list[float]:
+    """For each library, the median time of its best build."""
+    found: dict[Timer, list[float]] = {timer: [] for timers in libraries for timer in timers}
+    for _ in range(ROUNDS):
+        for timer, nanoseconds in found.items():
+            nanoseconds.append(timer())
+    return [min((median(found[t]) for t in timers), default=math.nan) for timers in libraries]
+
 
 class Subject:
-    """A network with random weights. Each method gives the nanoseconds of a call in one library."""
+    """A network with random weights. Each method gives its builds in one library."""
 
     def __init__(self, session: Session, workload: Workload, rows: int = 1) -> None:
         self.session, self.folder, self.rows = session, session.scratch, rows
@@ -47,21 +63,27 @@ class Subject:
         for layer, weights in zip(layers, self.weights, strict=True):
             self.expected = FORMULAS[layer.activation](self.expected @ weights[:-1] + weights[-1])
 
-    def time(self, name: str, code: str, compile_line: list[Word], error: float = 1e-4) -> float:
-        """A library that gives the wrong outputs has no speed."""
+    def build(self, name: str, code: str, compile_line: list[Word], error: float = 1e-4) -> Timer:
         sizes = f"ROWS = {self.rows}, INPUTS = {self.sizes[0]}, OUTPUTS = {self.sizes[-1]}"
         folder = f'#define FOLDER "{self.folder}"'
         self.session.write("subject.h", f"{folder}\nconstexpr int {sizes};\n{code}\n")
-        program, (compiler, *flags) = self.folder / "latency", compile_line
+        program = Path(tempfile.mkdtemp(dir=self.folder), "latency")
+        compiler, *flags = compile_line
         common: list[Word] = ["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-o", program]
         measure([compiler, *common, "-I", self.folder, "-I", HERE, HERE / "latency.cpp", *flags])
-        nanoseconds, *outputs = map(float, measure([program]).output.split())
         allowed = error * max(1, np.abs(self.expected).max())
-        if not np.allclose(outputs, self.expected.ravel(), rtol=0, atol=allowed):
-            raise Failure(f"{name} gives the wrong outputs on {self.sizes}")
-        return nanoseconds
 
-    def bakeprop(self, int8: bool = False) -> float:
+        def timer() -> float:
+            # Where the weights' pages fall in the cache is luck, which a new copy draws again.
+            copy = shutil.copy(program, tempfile.mkdtemp(dir=program.parent))
+            nanoseconds, *outputs = map(float, measure([copy]).output.split())
+            if not np.allclose(outputs, self.expected.ravel(), rtol=0, atol=allowed):
+                raise Failure(f"{name} gives the wrong outputs on {self.sizes}")
+            return nanoseconds
+
+        return timer
+
+    def bakeprop(self, int8: bool = False) -> list[Timer]:
         tensors: dict[str, np.ndarray] = {}
         for i, weights in enumerate(self.weights):
             tensors |= {f"l{i}.weight": weights[:-1].T.copy(), f"l{i}.bias": weights[-1]}
@@ -78,10 +100,10 @@ class Subject:
         measure(["cc", "-O2", "-march=native", "-c", source, "-o", built])
         call = "net_predict(x, y)" if self.rows == 1 else "net_predict_batch(x, y, ROWS)"
         code = f'#include "net.h"\nvoid set_up() {{}}\n#define predict(x, y) {call}'
-        return self.time("bakeprop", code, ["g++", built], 0.1 if int8 else 1e-4)
+        return [self.build("bakeprop", code, ["g++", built], 0.1 if int8 else 1e-4)]
 
-    def eigen(self) -> float:
-        """The best of two compilers, with and without -ffast-math."""
+    def eigen(self) -> list[Timer]:
+        """Two compilers, with and without -ffast-math."""
         np.concatenate([w.ravel() for w in self.weights]).tofile(self.folder / "weights.bin")
         lines, reads, call = ['#include "eigen_peer.h"'], "", "x"
         for i, layer in enumerate(self.network.layers):
@@ -92,13 +114,13 @@ class Subject:
             f'void set_up() {{ FILE *file = fopen(FOLDER "/weights.bin", "rb"); {reads} }}',
             f"void predict(const float *x, float *y) {{ std::copy_n({call}, OUTPUTS, y); }}",
         ]
-        return min(
-            self.time("Eigen", "\n".join(lines), [compiler, "-I/usr/include/eigen3", maths])
+        return [
+            self.build("Eigen", "\n".join(lines), [compiler, "-I/usr/include/eigen3", maths])
             for compiler in ("g++", "clang++")
             for maths in ("-fno-fast-math", "-ffast-math")
-        )
+        ]
 
-    def onnx_runtime(self) -> float:
+    def onnx_runtime(self) -> list[Timer]:
         nodes, constants, value = [], [], "x"
         for i, (layer, weights) in enumerate(zip(self.network.layers, self.weights, strict=True)):
             constants.append(numpy_helper.from_array(weights[:-1], f"w{i}"))
@@ -117,7 +139,8 @@ class Subject:
         onnx.save(model, self.folder / "net.onnx")
         headers, libraries = f"{sys.prefix}/include/onnxruntime/core/session", f"{sys.prefix}/lib"
         linking = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lonnxruntime"]
-        return self.time("ONNX Runtime", '#include "onnx_peer.h"', ["g++", "-I", headers, *linking])
+        code = '#include "onnx_peer.h"'
+        return [self.build("ONNX Runtime", code, ["g++", "-I", headers, *linking])]
 
 
 def random_shape(random: Random) -> Workload:
@@ -129,8 +152,8 @@ def random_shape(random: Random) -> Workload:
 def latency(session: Session) -> None:
     def row(workload: Workload) -> list[str]:
         subject, target = Subject(session, workload), TIMES_EIGEN.get(workload.name, 1)
-        ours = subject.bakeprop()
-        peers = [math.nan] * 2 if session.alone else [subject.eigen(), subject.onnx_runtime()]
+        others = [[], []] if session.alone else [subject.eigen(), subject.onnx_runtime()]
+        ours, *peers = in_turns(subject.bakeprop(), *others)
         share = min(peers[0] / target, peers[1]) / ours
         figures = [f"{nanoseconds:,.1f}" for nanoseconds in (ours, *peers)]
         ratios = [times(peer / ours) for peer in peers]
@@ -148,7 +171,7 @@ def latency(session: Session) -> None:
 def batches(session: Session) -> None:
     def row(workload: Workload) -> list[str]:
         rows, flops = 192, sum(2 * weights for weights, _ in workload.products())
-        nanoseconds = Subject(session, workload, rows).bakeprop() / rows
+        nanoseconds = in_turns(Subject(session, workload, rows).bakeprop())[0] / rows
         share = flops / nanoseconds * 1e9 / peak()
         return [workload.name, f"{nanoseconds:,.1f}", f"{share:.0%}", verdict("80%", share / 0.8)]
 
@@ -159,7 +182,7 @@ def batches(session: Session) -> None:
 def int8(session: Session) -> None:
     def row(workload: Workload) -> list[str]:
         subject = Subject(session, workload)
-        before, after = subject.bakeprop(), subject.bakeprop(int8=True)
+        before, after = in_turns(subject.bakeprop(), subject.bakeprop(int8=True))
         figures = [f"{before:,.1f}", f"{after:,.1f}", times(before / after)]
         return [workload.name, *figures, verdict("2.5×", before / after / 2.5)]
 
