@@ -19,9 +19,12 @@ const char *axis_end(Body *body, Axis axis, int end) {
 const char *loop_limit(Body *body, Axis axis, int end) {
     const Nest *nest = &body->kernel->nest;
     const char *limit = axis_end(body, axis, end);
-    return axis == nest->block_axis
-               ? FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit)
-               : limit;
+    if (axis != nest->block_axis)
+        return limit;
+    bool whole_blocks =
+        axis != AXIS_R && end % nest->block == 0 && end == kernel_head(body->kernel)->extents[axis];
+    return whole_blocks ? FORMAT(body->out, "block + %d", nest->block)
+                        : FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit);
 }
 
 const char *more_blocks_text(Body *body) {

@@ -62,12 +62,9 @@ const char *inner_offset_text(Body *body, const Buffer *buffer, const char *inde
 
 // A number that divides every value of the loop's variable.
 static int alignment_of(const Body *body, const Point *point, Axis loop) {
-    Split split = body->kernel->nest.splits[loop];
     bool moves_by_tiles =
         !point->walkers[loop] && !has_axis(kernel_head(body->kernel)->reduced, loop);
-    int units =
-        moves_by_tiles ? common_divisor(split.size, split.rest_count > 1 ? split.rest_size : 0) : 1;
-    return units * unit_of(body, loop);
+    return moves_by_tiles ? body->alignments[loop] : unit_of(body, loop);
 }
 
 // Points that must lie in the same panel share one calculation.

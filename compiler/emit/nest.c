@@ -21,6 +21,7 @@ static void emit_axis_loop(Body *body, int level, int sizes[AXES]) {
     for (int rest = 0; rest <= (split.rest_count > 0); rest++) {
         const char *start = rest ? FORMAT(body->out, "%d", end) : loop_start(body, axis);
         sizes[axis] = rest ? split.rest_size : split.size;
+        body->alignments[axis] = common_divisor(end, sizes[axis] * unit);
         end += sizes[axis] * unit * (rest ? split.rest_count : split.count);
         line(body->out, "for (long %c = %s; %c < %s; %c += %d) {", name, start, name,
              loop_limit(body, axis, end), name, sizes[axis] * unit);
@@ -97,6 +98,8 @@ static void emit_loops(Body *body, int level, int sizes[AXES]) {
 void emit_nest(Body *body) {
     const Kernel *kernel = body->kernel;
     declare_lookahead(body);
+    if (nest_skips_by_rows(&kernel->nest))
+        line(body->out, "Nonzeros ready = {NULL, 0};");
     if (kernel->shared)
         declare_share(body, all_work(body));
     emit_loops(body, 0, (int[AXES]){1, 1, 1, 1, 1, 1, 1});

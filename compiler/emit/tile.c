@@ -109,18 +109,35 @@ static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     }
 }
 
+// The skipped operand's values from `base` on: in this tile, or in the next turn of a loop.
+static const char *skipped_values(const Tile *tile, Axis loop) {
+    Body *body = tile->body;
+    Point point = tile->points[0];
+    point.shifts[loop] = loop != NO_AXIS;
+    return FORMAT(body->out, "&%s",
+                  element_text(body, body->kernel->stages, body->kernel->nest.skipped, &point));
+}
+
 // Visits only the places where the skipped operand is not 0.
 static void emit_skipping_loop(const Tile *tile) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
-    Axis axis = nest->loops[nest->result_loops];
+    Axis axis = nest->loops[nest->result_loops], row = nest->loops[nest->result_loops - 1];
     char name = axis_letter(axis);
     const char *limit = loop_limit(body, axis, tile->head->extents[axis]);
-    line(body->out, "for (long base = %s; base < %s; base += %d) {", loop_start(body, axis), limit,
-         MASK_BITS);
+    const char *values = skipped_values(tile, NO_AXIS), *found;
+    if (nest_skips_by_rows(nest)) {
+        line(body->out, "{");
+        line(body->out, "const long base = %s;", loop_start(body, axis));
+        found = FORMAT(body->out, "nonzeros_in_turn(&ready, %s, %c + 1 < %s ? %s : %s", values,
+                       axis_letter(row), axis_end(body, row, tile->head->extents[row]),
+                       skipped_values(tile, row), values);
+    } else {
+        line(body->out, "for (long base = 0; base < %s; base += %d) {", limit, MASK_BITS);
+        found = FORMAT(body->out, "nonzeros(%s", values);
+    }
     line(body->out, "long %c = base;", name);
-    line(body->out, "uint64_t left = nonzeros(&%s, %s - base);",
-         element_text(body, body->kernel->stages, nest->skipped, tile->points), limit);
+    line(body->out, "uint64_t left = %s, %s - base);", found, limit);
     line(body->out, "for (; left; left &= left - 1) {");
     line(body->out, "%c = base + __builtin_ctzll(left);", name);
     emit_sum_turn(tile, nest->result_loops, 1, NULL);

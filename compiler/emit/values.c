@@ -51,13 +51,25 @@ const char *load_text(Body *body, const Stage *stage, const Access *access, cons
     return FORMAT(body->out, "vec_load(&%s)", element);
 }
 
+// Whether several of a tile's sums take the same vector.
+static bool is_reused(const Body *body, const Stage *stage, const Access *access) {
+    if (!stage->step->reduced || !runs_along_lanes(body, stage, access))
+        return false;
+    for (Axis axis = 0; axis < AXES; axis++)
+        if (body->kernel->nest.splits[axis].size > 1 && !has_axis(access_axes(access), axis))
+            return true;
+    return false;
+}
+
 static const char *tensor_text(const Formula *formula, const Access *access) {
     Body *body = formula->body;
     const Stage *stage = formula->stage;
     for (const Stage *earlier = stage; earlier-- > body->kernel->stages;)
         if (earlier->step->result.tensor == access->tensor)
             return formula->point->results[earlier - body->kernel->stages];
-    return name_value(body, load_text(body, stage, access, formula->point));
+    const char *load = load_text(body, stage, access, formula->point);
+    return name_value(body, is_reused(body, stage, access) ? FORMAT(body->out, "vec_hold(%s)", load)
+                                                           : load);
 }
 
 static const char *operand_text(const Formula *formula, const Operand *operand) {

@@ -4,7 +4,7 @@
 #include "compiler/plan/passes.h"
 
 enum { LONGEST_UNROLLED_EPILOGUE = 8 }; // in operations
-enum { LARGEST_SMALL_TILE = 4 };        // in vectors
+enum { LARGEST_SMALL_TILE = 8 };        // in vectors
 
 static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
                                 const Axis *reader_loops, const Axis *writer_loops) {

@@ -6,11 +6,13 @@
 
 enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5, SHORT_LOOP = 4 };
 enum { DEEPEST_BLOCK_LEVEL = 1 }; // how many of the result's loops may stand outside the blocks
+enum { MOST_STREAMS = 8, SHORTEST_STREAM = 256 }; // floats
 
 #define USABLE_SHARE 0.7      // of a cache, before its sets start to overflow
 #define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
 #define SCATTERED_PENALTY 1.5 // on lines that the hardware cannot see coming
-#define CLEARLY_BETTER 0.995  // of the best so far, so that the simpler of two equals wins
+#define STRIP_PENALTY 1.3
+#define CLEARLY_BETTER 0.995 // of the best so far, so that the simpler of two equals wins
 
 static const double cycles_per_line[CACHES] = {2, 3.5, 8};
 
@@ -95,6 +97,23 @@ static int tile_elements(const Job *job, const Nest *nest, Axis axis) {
     return elements < job->step->extents[axis] ? elements : job->step->extents[axis];
 }
 
+// Whether one tile's sum goes down more short rows than a prefetcher can follow. It then fetches
+// the rest of each row too, which is gone before the next tile wants it.
+static bool outruns_prefetcher(const Traffic *traffic, const Nest *nest) {
+    const Step *step = traffic->job->step;
+    int spans[AXES];
+    for (Axis axis = 0; axis < AXES; axis++)
+        spans[axis] = !has_axis(step->reduced, axis) ? tile_elements(traffic->job, nest, axis)
+                      : axis == nest->block_axis     ? nest->block
+                                                     : step->extents[axis];
+    for (int i = 1; i < traffic->count; i++) {
+        Footprint print = footprint(traffic, i, spans);
+        if (print.runs > MOST_STREAMS && print.length < SHORTEST_STREAM)
+            return true;
+    }
+    return false;
+}
+
 static double nest_cycles(const Traffic *traffic, const Nest *nest) {
     const Job *job = traffic->job;
     const int *extents = job->step->extents;
@@ -136,6 +155,8 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
     if (nest->skipped)
         waits[0] *= nest->skipped->tensor->density;
     double longest = fmax(fmax(waits[0], waits[1]), waits[2]);
+    if (!nest->skipped && longest > arithmetic && outruns_prefetcher(traffic, nest))
+        longest *= STRIP_PENALTY;
     return fmax(arithmetic, longest) + UNHIDDEN_SHARE * (waits[0] + waits[1] + waits[2]);
 }
 
@@ -149,8 +170,7 @@ static void consider_blocks(const Traffic *traffic, Nest nest, Axis axis, Nest *
     const Job *job = traffic->job;
     Split *split = &nest.splits[axis];
     int units = nest_units(job, nest.lane, axis), tiles = divide_up(units, split->size);
-    *split =
-        (Split){split->size, units / split->size, units % split->size, units % split->size > 0};
+    *split = split_whole(units, split->size);
     nest.block_axis = axis;
     for (int blocks = 2; blocks < 2 * tiles; blocks *= 2) {
         nest.block = divide_up(tiles, blocks) * tile_elements(job, &nest, axis);
@@ -196,7 +216,7 @@ static Nest arrange_skipping(const Traffic *traffic, Nest nest) {
     const Step *step = traffic->job->step;
     nest = arrange(traffic, nest, 1u << nest.lane, 0);
     Axis summed = nest.loops[nest.result_loops];
-    if (nest.result_loops > 1 && step->extents[summed] > MASK_BITS) {
+    if (nest_skips_by_rows(&nest) && step->extents[summed] > MASK_BITS) {
         nest.block_axis = summed;
         nest.block = MASK_BITS;
         nest.block_level = 1;
@@ -258,6 +278,7 @@ Nest order_loops(const Job *job, Nest tiled) {
 
     Nest best = {.cycles = INFINITY};
     if (tiled.skipped) {
+        traffic.capacity[0] /= USABLE_SHARE; // its block is spread evenly over the sets
         consider(&traffic, arrange_skipping(&traffic, tiled), &best);
         return best;
     }

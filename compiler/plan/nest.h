@@ -47,8 +47,17 @@ static inline int common_divisor(int a, int b) { return b ? common_divisor(b, a 
 
 int nest_units(const Job *job, Axis lane, Axis axis);
 static inline int split_tiles(Split split) { return split.count + split.rest_count; }
+// Whole tiles, and one of what is left.
+static inline Split split_whole(int units, int size) {
+    return (Split){size, units / size, units % size, units % size > 0};
+}
 static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
     return has_axis(step->reduced, nest->block_axis);
+}
+
+// Then each tile takes one mask's worth of the sum, and the next tile is the next row's.
+static inline bool nest_skips_by_rows(const Nest *nest) {
+    return nest->skipped && nest->result_loops > 1;
 }
 
 // The dimension of an operand that must be contiguous, or -1 if any may be.
@@ -61,8 +70,7 @@ static inline int contiguous_dim(const Step *step, const Access *access, Axis la
 // needs contiguous. Those rows are unaligned, so vectors must come from them only once.
 static inline bool can_read_in_place(const Step *step, const Access *access, int dim) {
     const int *extents = access->tensor->extents;
-    return dim < 0 ||
-           (dim == 1 && step->formula->op == OP_PACK_HALVES && extents[2] * extents[3] == 1);
+    return dim < 0 || (dim == 1 && step_packs_halves(step) && extents[2] * extents[3] == 1);
 }
 
 // The layout of a tensor that nothing has a view on.

@@ -17,7 +17,9 @@ static long padded_extent(const Isa *isa, const Tensor *tensor, int inner) {
     if (extent == 1) // update rules move whole vectors
         return tensor->updated ? isa->lanes : 1;
     long padded = round_up(extent, isa->lanes);
-    if (!is_large(isa, tensor) || extent <= 2 * LINE_FLOATS || tensor_size(tensor) == extent)
+    // Each prediction streams through the fixed weights, and their padding with them.
+    int longest_unspread = (tensor->persistent && !tensor->updated ? 8 : 2) * LINE_FLOATS;
+    if (!is_large(isa, tensor) || extent <= longest_unspread || tensor_size(tensor) == extent)
         return padded;
     return odd_lines(padded);
 }

@@ -21,7 +21,9 @@ enum {
     WIDEST_MAP_TILE = 4,
     UNROLLED_MAP_OPERATIONS = 48, // the most in one turn of a map's loop
     RANDOM_OPERATIONS = 8,
-    MASK_CYCLES = 60, // to find the zeros, and to mispredict the end of the others
+    SPARE_VECTORS =
+        4,            // of each row, that the nearest cache keeps for a skipping tile's other needs
+    MASK_CYCLES = 40, // to find the zeros, and to mispredict the end of the others
 };
 
 #define DENSEST_SKIPPED 0.6
@@ -91,7 +93,7 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     bool sums_lanes = has_axis(step->reduced, work->lane);
     double latency = step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY;
     double turns = work->depth / tile->ways;
-    double chain = alone ? turns * (latency + 1) : turns * latency - OVERLAP_CYCLES;
+    double chain = turns * latency - (alone ? 0 : OVERLAP_CYCLES);
     double finish = sums_lanes ? LANE_SUM_CYCLES : step->kind == STEP_ADD ? 1.5 : 1;
     double merges = points * (tile->ways - 1);
     double tail =
@@ -193,8 +195,10 @@ Axis lane_for_skipping(const Job *job, const Access *skipped) {
 static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
     const Isa *isa = job->isa;
     Nest nest = whole_nest(job, lane);
-    int fitting = isa->l1_bytes * 2 / 3 / (MASK_BITS * isa->lanes * (int)sizeof(float));
-    Split split = nest.splits[lane] = split_evenly(nest_units(job, lane, lane), fitting);
+    int fitting = isa->l1_bytes / (MASK_BITS * isa->lanes * (int)sizeof(float)) - SPARE_VECTORS;
+    int units = nest_units(job, lane, lane), size = split_evenly(units, fitting).size;
+    size += size % (LINE_FLOATS / isa->lanes) && size < units;
+    Split split = nest.splits[lane] = split_whole(units, size);
     int depth = job->step->extents[first_axis(job->step->reduced)];
     double turn = fmax(LATENCY, (split.size + 2.0) / LOAD_PORTS);
     double tile = depth * skipped->tensor->density * turn +

@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #define LANES 8
+#define VECTOR_REGISTER "+x"
 typedef __m256 vec;
 
 INLINE vec vec_splat(float x) { return _mm256_set1_ps(x); }
@@ -9,6 +10,8 @@ INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
 INLINE vec vec_sqrt(vec x) { return _mm256_sqrt_ps(x); }
 INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(b, a); }
 INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(b, a); }
+
+#define CHOOSE(a, relation, predicate, b, x, y) _mm256_blendv_ps(y, x, (vec)((a)relation(b)))
 
 INLINE vec vec_sum(vec x, long count) {
     if (count > 4)

@@ -25,8 +25,11 @@ INLINE vec vec_exp(vec x) {
     x = vec_clamp(x, -87.5f, 89.0f);
     vec rounded = vec_fma(x, vec_splat(1.44269504f), vec_splat(ROUNDER));
     vec n = vec_unround(rounded);
-    vec r = vec_fma(n, vec_splat(2.12194440e-4f), vec_fma(n, vec_splat(-0.693359375f), x));
-    return vec_mul(vec_polynomial(r, twice_exp, 5), bits_as_vec((bits_of(rounded) + 126u) << 23));
+    // Only the first 16 bits of log 2 come off r, which is exact. The scale makes up for the rest.
+    vec r = vec_fma(n, vec_splat(-0.693145752f), x),
+        scale = bits_as_vec((bits_of(rounded) + 126u) << 23);
+    scale = vec_mul(scale, vec_fma(n, vec_splat(-1.42860677e-6f), vec_splat(1.0f)));
+    return vec_mul(vec_polynomial(r, twice_exp, 5), scale);
 }
 
 // Relative error 3e-7.

@@ -24,7 +24,7 @@
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINED static __attribute__((noinline, unused))
-#define ALIGNED __attribute__((aligned(LANES * sizeof(float))))
+#define ALIGNED __attribute__((aligned(LANES > 1 ? 64 : sizeof(float)))) // to a cache line
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
@@ -60,6 +60,14 @@
 
 INLINE long lesser(long a, long b) { return a < b ? a : b; }
 
+// Keeps a vector in a register. GCC would sooner load it again for each use than move a constant.
+INLINE vec vec_hold(vec x) {
+#ifdef VECTOR_REGISTER
+    __asm__("" : VECTOR_REGISTER(x));
+#endif
+    return x;
+}
+
 INLINE vec vec_clamp(vec x, float low, float high) {
     return vec_min(vec_max(x, vec_splat(low)), vec_splat(high));
 }
@@ -73,7 +81,13 @@ INLINE vec vec_count_from(long first) {
 #define ROUNDER 12582912.0f
 
 // That number. Plain subtraction would not survive a host program's -ffast-math.
-INLINE vec vec_unround(vec sum) { return bits_to_numbers(bits_of(sum) - 0x4b400000u); }
+INLINE vec vec_unround(vec sum) {
+#ifdef VECTOR_REGISTER
+    return vec_hold(vec_sub(vec_hold(sum), vec_splat(ROUNDER)));
+#else
+    return bits_to_numbers(bits_of(sum) - 0x4b400000u);
+#endif
+}
 
 // `x` in the first `count` lanes, and `y` in the others.
 INLINE vec vec_if_within(long count, vec x, vec y) {
@@ -89,6 +103,24 @@ INLINE uint64_t nonzeros(const float *values, long count) {
         if (i < count)
             found |= (uint64_t)vec_nonzero_lanes(vec_load(values + i)) << i;
     return count < 64 ? found & ((UINT64_C(1) << count) - 1) : found;
+}
+
+typedef struct {
+    const float *values;
+    uint64_t found;
+} Nonzeros;
+
+// The same, found a turn ahead. The end of a loop over them is mispredicted, and the next loop
+// should not then have to wait for its own.
+INLINE uint64_t nonzeros_in_turn(Nonzeros *ready, const float *values, const float *next,
+                                 long count) {
+    Nonzeros taken;
+    do {
+        taken = *ready;
+        ready->values = taken.values == values ? next : values;
+        ready->found = nonzeros(ready->values, count);
+    } while (taken.values != values);
+    return taken.found;
 }
 #endif
 
