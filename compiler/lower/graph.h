@@ -150,6 +150,10 @@ typedef struct {
 
 static inline bool step_computes(const Step *step) { return step->kind <= STEP_UPDATE; }
 
+static inline bool step_packs_halves(const Step *step) {
+    return step_computes(step) && step->formula->op == OP_PACK_HALVES;
+}
+
 // A map computes each element of its result from operands at one index.
 bool step_is_map(const Step *step);
 double step_points(const Step *step); // the product of its extents

@@ -1,5 +1,7 @@
 #include "compiler/lower/packed.h"
 
+#include <string.h>
+
 // Each packed value must serve this many products, or packing would cost more than it saves.
 enum { LEAST_REUSE = 24, SHORTEST_HALVED_SUM = 8 };
 
@@ -62,6 +64,19 @@ Tensor *weigh_in_bytes(Builder *b, const Layer *layer, Access input, int height,
                       value_of(b, parameter(b, layer->bias, (int[]){outputs, 1, 1, 1}))));
 }
 
+// A tensor is often packed along two axes. The program's last step moves up behind the first such
+// pack, while the tensor is still in the cache.
+static void join_earlier_pack(Builder *b, const Tensor *tensor) {
+    Step **steps = b->program->steps, *last = last_step(b);
+    int end = b->program->step_count - 1;
+    for (int i = end - 1; i >= 0 && steps[i]->result.tensor != tensor; i--)
+        if (step_packs_halves(steps[i]) && step_reads(b->graph, steps[i], tensor)) {
+            memmove(steps + i + 2, steps + i + 1, (end - i - 1) * sizeof *steps);
+            steps[i + 1] = last;
+            return;
+        }
+}
+
 // The upper half is 0 where it would repeat a lower one, or lie past a short batch's last row.
 static Access pack_halves(Builder *b, Access read, Axis summed) {
     Tensor *tensor = read.tensor;
@@ -78,6 +93,7 @@ static Access pack_halves(Builder *b, Access read, Axis summed) {
     if (summed == AXIS_R)
         high = APPLY(OP_IF_LESS, place, rows_in_call(b), high, NUMBER(0));
     assign(b, halves, APPLY(OP_PACK_HALVES, element(b, narrowed(all, axis, length, 0)), high));
+    join_earlier_pack(b, tensor);
     return read_packed(read, summed, halves);
 }
 
