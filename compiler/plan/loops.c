@@ -97,8 +97,8 @@ static int tile_elements(const Job *job, const Nest *nest, Axis axis) {
     return elements < job->step->extents[axis] ? elements : job->step->extents[axis];
 }
 
-// Whether one tile's sum goes down more short rows than a prefetcher can follow. It then fetches
-// the rest of each row too, which is gone before the next tile wants it.
+// Whether a tile's sum goes down more short rows of weights than a prefetcher can follow. It then
+// fetches the rest of each row too, which is gone before the next tile wants it.
 static bool outruns_prefetcher(const Traffic *traffic, const Nest *nest) {
     const Step *step = traffic->job->step;
     int spans[AXES];
@@ -108,7 +108,9 @@ static bool outruns_prefetcher(const Traffic *traffic, const Nest *nest) {
                                                      : step->extents[axis];
     for (int i = 1; i < traffic->count; i++) {
         Footprint print = footprint(traffic, i, spans);
-        if (print.runs > MOST_STREAMS && print.length < SHORTEST_STREAM)
+        const Tensor *tensor = traffic->accesses[i]->tensor;
+        if (tensor->persistent && tensor_size(tensor) > traffic->capacity[0] * LINE_FLOATS &&
+            print.runs > MOST_STREAMS && print.length < SHORTEST_STREAM)
             return true;
     }
     return false;

@@ -17,6 +17,7 @@ enum {
     LANE_SUM_CYCLES = 3,
     LANE_SUM_LATENCY = 30,
     MOST_WAYS = 8,
+    FEW_REGISTERS = 16,    // so none can be spared for the ways that would hide a late load
     MOST_PLAIN_POINTS = 8, // wider tiles of a plain sum or maximum would only lengthen the code
     WIDEST_MAP_TILE = 4,
     UNROLLED_MAP_OPERATIONS = 48, // the most in one turn of a map's loop
@@ -93,7 +94,8 @@ static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     bool sums_lanes = has_axis(step->reduced, work->lane);
     double latency = step->reduction == REDUCE_HALVES ? HALVES_LATENCY : LATENCY;
     double turns = work->depth / tile->ways;
-    double chain = turns * latency - (alone ? 0 : OVERLAP_CYCLES);
+    double late_load = work->job->isa->registers > FEW_REGISTERS;
+    double chain = alone ? turns * (latency + late_load) : turns * latency - OVERLAP_CYCLES;
     double finish = sums_lanes ? LANE_SUM_CYCLES : step->kind == STEP_ADD ? 1.5 : 1;
     double merges = points * (tile->ways - 1);
     double tail =
