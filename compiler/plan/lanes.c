@@ -175,8 +175,8 @@ static double settle_readers(Search *search) {
             if (dim < 0)
                 continue;
             const Tensor *tensor = read->tensor;
-            gathers |= tensor == search->inputs && !can_read_in_place(step, read, dim);
             bool received = tensor->has_rows && search->writers[tensor->id] < 0;
+            gathers |= tensor == search->inputs && !can_read_in_place(step, read, dim);
             if (search->inner[tensor->id] < 0) {
                 search->inner[tensor->id] = (signed char)dim;
                 if (received && dim == 0 && tensor->extents[1] > 1) // rows arrive the other way

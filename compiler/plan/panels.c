@@ -45,7 +45,8 @@ static bool is_hindered(const Isa *isa, const Visit *visit, int width) {
             return !nest->skipped;
     while (last > 0 && split_tiles(nest->splits[nest->loops[last]]) == 1)
         last--;
-    if (tile_width(isa, visit) && width % tile_width(isa, visit))
+    int tile = tile_width(isa, visit);
+    if (tile && width % tile)
         return true;
     if (last < 0 || visit->use->reaches[nest->loops[last]] != inner)
         return false;
