@@ -45,6 +45,8 @@ static const Expr *chain(ExprPool *pool, const Expr *y, const Expr *const *slope
         return DIVIDE(da, a);
     case OP_LOG1P:
         return DIVIDE(da, ADD(one, a));
+    case OP_SIGMOID:
+        return MULTIPLY(MULTIPLY(y, SUBTRACT(one, y)), da);
     case OP_TANH:
         return MULTIPLY(SUBTRACT(one, MULTIPLY(y, y)), da);
     case OP_ERF:

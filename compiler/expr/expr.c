@@ -23,6 +23,7 @@ const OpInfo op_info[OP_COUNT] = {
     [OP_EXP] = {"exp", 1, true, 16},
     [OP_LOG] = {"log", 1, true, 24},
     [OP_LOG1P] = {"log1p", 1, true, 32},
+    [OP_SIGMOID] = {"sigmoid", 1, false, 24},
     [OP_TANH] = {"tanh", 1, true, 18},
     [OP_ERF] = {"erf", 1, true, 22},
     [OP_SIN] = {"sin", 1, true, 20},
@@ -108,6 +109,8 @@ double op_compute(Op op, const double x[4]) {
         return x[1] < x[0] ? x[1] : x[0];
     case OP_MAX:
         return x[1] > x[0] ? x[1] : x[0];
+    case OP_SIGMOID:
+        return 1 / (1 + exp(-x[0]));
     case OP_IF_LESS:
         return x[0] < x[1] ? x[2] : x[3];
     case OP_IF_LESS_EQUAL:
@@ -159,6 +162,18 @@ static const Expr *simplify_product(ExprPool *pool, const Expr *a, const Expr *b
     return NULL;
 }
 
+static const Expr *simplify_quotient(ExprPool *pool, const Expr *a, const Expr *b) {
+    if (b->op == OP_CONSTANT && isnormal((float)(1 / b->value)))
+        return EXPR(pool, OP_MULTIPLY, expr_constant(pool, 1 / b->value), a);
+    for (int turn = 0; turn < 2 && b->op == OP_ADD; turn++) {
+        const Expr *power = b->operands[turn];
+        if (power->op == OP_EXP && expr_is(b->operands[!turn], 1) && !expr_contains(pool, a, power))
+            return EXPR(pool, OP_MULTIPLY, a,
+                        EXPR(pool, OP_SIGMOID, EXPR(pool, OP_NEGATE, power->operands[0])));
+    }
+    return expr_is(a, 0) ? a : NULL;
+}
+
 // NULL if no rule applies.
 static const Expr *simplify(ExprPool *pool, Op op, const Expr *const *operands) {
     const Expr *a = operands[0], *b = operands[1];
@@ -174,9 +189,7 @@ static const Expr *simplify(ExprPool *pool, Op op, const Expr *const *operands) 
     case OP_MULTIPLY:
         return simplify_product(pool, a, b);
     case OP_DIVIDE:
-        if (b->op == OP_CONSTANT && isnormal((float)(1 / b->value)))
-            return EXPR(pool, OP_MULTIPLY, expr_constant(pool, 1 / b->value), a);
-        return expr_is(a, 0) ? a : NULL;
+        return simplify_quotient(pool, a, b);
     case OP_NEGATE:
         return a->op == OP_NEGATE ? a->operands[0] : NULL;
     case OP_POWER:

@@ -22,6 +22,7 @@ typedef enum {
     OP_EXP,
     OP_LOG,
     OP_LOG1P,
+    OP_SIGMOID, // found in formulas, since its slope is so cheap
     OP_TANH,
     OP_ERF,
     OP_SIN,
@@ -79,7 +80,7 @@ typedef struct {
 } ExprList;
 
 ExprList expr_nodes(ExprPool *pool, const Expr *expr);
-int expr_position(ExprList list, const Expr *node); // which must be in the list
+int expr_position(ExprList list, const Expr *node); // -1 if it is not there
 int expr_cost(ExprPool *pool, const Expr *expr);
 bool expr_contains(ExprPool *pool, const Expr *expr, const Expr *part);
 

@@ -26,14 +26,13 @@ ExprList expr_nodes(ExprPool *pool, const Expr *expr) {
     return list;
 }
 
-static const Expr **find(ExprList list, const Expr *node) {
-    return bsearch(&node, list.nodes, list.count, sizeof *list.nodes, compare_ids);
+int expr_position(ExprList list, const Expr *node) {
+    const Expr **found = bsearch(&node, list.nodes, list.count, sizeof *list.nodes, compare_ids);
+    return found ? (int)(found - list.nodes) : -1;
 }
 
-int expr_position(ExprList list, const Expr *node) { return (int)(find(list, node) - list.nodes); }
-
 bool expr_contains(ExprPool *pool, const Expr *expr, const Expr *part) {
-    return find(expr_nodes(pool, expr), part) != NULL;
+    return expr_position(expr_nodes(pool, expr), part) >= 0;
 }
 
 int expr_cost(ExprPool *pool, const Expr *expr) {
@@ -46,8 +45,9 @@ int expr_cost(ExprPool *pool, const Expr *expr) {
 
 bool expr_never_falls(ExprPool *pool, const Expr *expr) {
     static const bool rises[OP_COUNT] = {
-        [OP_CONSTANT] = true, [OP_ARGUMENT] = true, [OP_ADD] = true,  [OP_MIN] = true,
-        [OP_MAX] = true,      [OP_EXP] = true,      [OP_TANH] = true, [OP_ERF] = true};
+        [OP_CONSTANT] = true, [OP_ARGUMENT] = true, [OP_ADD] = true,
+        [OP_MIN] = true,      [OP_MAX] = true,      [OP_EXP] = true,
+        [OP_SIGMOID] = true,  [OP_TANH] = true,     [OP_ERF] = true};
     ExprList list = expr_nodes(pool, expr);
     for (int i = 0; i < list.count; i++)
         if (!rises[list.nodes[i]->op])

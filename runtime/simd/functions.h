@@ -57,6 +57,12 @@ INLINE vec vec_log1p(vec x) {
     return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
 }
 
+// Relative error 4e-7. It stops at e^-87, short of the subnormal floats that slow a product down.
+INLINE vec vec_sigmoid(vec x) {
+    vec one = vec_splat(1.0f);
+    return vec_div(one, vec_add(one, vec_exp(vec_min(vec_neg(x), vec_splat(87.0f)))));
+}
+
 // x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.
 INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
     vec square = vec_mul(x, x), numerator = vec_mul(x, vec_polynomial(square, p, degree));

@@ -30,8 +30,10 @@ Test(expr, formulas_are_simplified_as_they_are_built) {
 }
 
 Test(expr, slopes_speak_of_the_output) {
-    const Expr *outputs[] = {APPLY(OP_TANH, X), APPLY(OP_MAX, X, NUMBER(0))};
-    const char *slopes[] = {"1 - y * y", "if(0 < y, 1, 0)"};
+    const Expr *outputs[] = {
+        APPLY(OP_TANH, X), APPLY(OP_MAX, X, NUMBER(0)),
+        APPLY(OP_DIVIDE, NUMBER(1), APPLY(OP_ADD, APPLY(OP_EXP, APPLY(OP_NEGATE, X)), NUMBER(1)))};
+    const char *slopes[] = {"1 - y * y", "if(0 < y, 1, 0)", "y * (1 - y)"};
     for (int i = 0; i < COUNT_OF(outputs); i++)
         assert_reads(expr_replace(&pool, expr_derivative(&pool, outputs[i], X), outputs[i], Y),
                      slopes[i]);

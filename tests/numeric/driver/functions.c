@@ -4,13 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FUNCTIONS(X) X(exp) X(log) X(log1p) X(tanh) X(erf) X(sin) X(cos) X(logistic) X(power)
+#define FUNCTIONS(X) X(exp) X(log) X(log1p) X(tanh) X(erf) X(sin) X(cos) X(sigmoid) X(power)
 
-static double logistic(double x) { return 1 / (1 + exp(-x)); }
-static vec vec_logistic(vec x) {
-    vec one = vec_splat(1), limited = vec_min(vec_neg(x), vec_splat(87));
-    return vec_div(one, vec_add(one, vec_exp(limited)));
-}
+static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
 
 static double power(double x) { return pow(x, 1.5f); }
 static vec vec_power(vec x) { return vec_pow(x, vec_splat(1.5f)); }
