@@ -4,11 +4,12 @@
 
 #define KIB 1024
 
+// Without -mavx512vl, Clang has only 16 registers for a vector whose first lane it reads.
 const Isa isas[ISA_COUNT] = {
     [ISA_AVX512] = {"avx512", .lanes = 16, .registers = 32, .has_fma = true, .has_masks = true,
                     .l1_bytes = 48 * KIB, .l2_bytes = 1024 * KIB, .macro = "SIMD_AVX512",
-                    .flags = "-mavx512f -mfma -mbmi",
-                    .cpu_test = "__builtin_cpu_supports(\"avx512f\")",
+                    .flags = "-mavx512vl -mfma -mbmi",
+                    .cpu_test = "__builtin_cpu_supports(\"avx512vl\")",
                     .available = "defined(__GNUC__) && defined(__AVX512F__)"},
     [ISA_AVX2] = {"avx2", .lanes = 8, .registers = 16, .has_fma = true, .has_masks = true,
                   .l1_bytes = 32 * KIB, .l2_bytes = 512 * KIB, .macro = "SIMD_AVX2",
@@ -31,7 +32,7 @@ const Isa isas[ISA_COUNT] = {
 
 static const Isa *native_isa(void) {
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512f"))
+    if (__builtin_cpu_supports("avx512vl"))
         return &isas[ISA_AVX512];
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi"))
@@ -57,13 +58,13 @@ const Isa *isa_with_bf16(Arena *arena, const Isa *isa) {
     if (isa != &isas[ISA_AVX512])
         return isa;
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("avx512bf16"))
+    if (__builtin_cpu_supports("avx512vl") && !__builtin_cpu_supports("avx512bf16"))
         return isa;
 #endif
     Isa *extended = arena_copy(arena, isa, 1, sizeof *isa);
     extended->has_bf16 = true;
     extended->macro = "SIMD_AVX512_BF16";
-    extended->flags = "-mavx512f -mfma -mbmi -mavx512bf16";
+    extended->flags = "-mavx512vl -mfma -mbmi -mavx512bf16";
     extended->cpu_test = "__builtin_cpu_supports(\"avx512bf16\")";
     return extended;
 }

@@ -10,7 +10,7 @@ static Toolchain neon_toolchain(const char *compiler) {
 }
 
 static Toolchain avx512_toolchain(const char *compiler) {
-    if (X86_HAS("avx512f"))
+    if (X86_HAS("avx512vl"))
         return (Toolchain){"avx512", compiler, .flags = {"-O2", "-march=native"}};
     if (!file_exists("/usr/include/simde/x86/avx512.h"))
         cr_skip_test("avx512 needs a CPU that has it, or SIMDe");
