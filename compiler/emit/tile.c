@@ -1,6 +1,7 @@
 #include "compiler/emit/tile.h"
 
-enum { LONGEST_UNROLLED_LOOP = 7 };
+// Beyond that many terms, the C compiler keeps operands from turn to turn, and spills the sums.
+enum { LONGEST_UNROLLED_LOOP = 7, MOST_UNROLLED_TERMS = 50 };
 
 typedef struct {
     Body *body;
@@ -89,7 +90,8 @@ static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     const char *start = loop_start(body, axis), *limit = loop_limit(body, axis, extent);
     if (stride == 1) {
         if (innermost && extent <= LONGEST_UNROLLED_LOOP && !varies && !valid)
-            line(body->out, "UNROLL(%d)", extent);
+            line(body->out, "UNROLL(%d)",
+                 extent * tile->point_count <= MOST_UNROLLED_TERMS ? extent : 1);
         line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, start, name, limit, name);
         emit_sum_turn(tile, level, 1, valid);
         return;
@@ -185,6 +187,8 @@ static void emit_sums(const Tile *tile) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
     bool is_sum = tile->head->reduction != REDUCE_MAX;
+    if (nest->crowded)
+        line(body->out, "vacate_registers();");
     declare_sums(tile);
     if (nest_blocks_a_sum(nest, tile->head))
         resume_sums(tile);

@@ -136,6 +136,16 @@ static const char *node_text(const Formula *formula, const Expr *node) {
     return *text;
 }
 
+// So that an activation and its slope both name, and thus share, what they have in common.
+static void count_uses_by(const Formula *formula, const Stage *other) {
+    ExprList theirs = expr_nodes(formula->body->plan->graph->pool, other->step->formula);
+    for (int i = 0; i < theirs.count; i++) {
+        int position = expr_position(formula->nodes, theirs.nodes[i]);
+        if (position >= 0)
+            formula->uses[position] += 2;
+    }
+}
+
 static Formula prepare(Body *body, const Stage *stage, const Point *point) {
     ExprList nodes = expr_nodes(body->plan->graph->pool, stage->step->formula);
     Formula formula = {body,
@@ -147,6 +157,10 @@ static Formula prepare(Body *body, const Stage *stage, const Point *point) {
     for (int i = 0; i < nodes.count; i++)
         for (int k = 0; k < op_info[nodes.nodes[i]->op].arity; k++)
             formula.uses[expr_position(nodes, nodes.nodes[i]->operands[k])]++;
+    const Kernel *kernel = body->kernel;
+    for (int s = 0; s < kernel->stage_count && !stage->step->reduced; s++)
+        if (&kernel->stages[s] != stage)
+            count_uses_by(&formula, &kernel->stages[s]);
     return formula;
 }
 
@@ -169,13 +183,14 @@ const char *accumulation_text(Body *body, const Stage *stage, const Point *point
         return FORMAT(body->out, "bits_dot_bytes(%s, %s, %s)", bytes_text(body, stage, point, 0),
                       bytes_text(body, stage, point, 1), sum);
     Formula formula = prepare(body, stage, point);
-    if (step->reduction == REDUCE_HALVES) {
+    if (step->reduction != REDUCE_MAX && step->formula->op == OP_MULTIPLY) {
+        const char *form = step->reduction == REDUCE_HALVES ? "_halves"
+                           : body->kernel->nest.crowded     ? "_onto"
+                                                            : "";
         const char *first = node_text(&formula, step->formula->operands[0]);
-        return FORMAT(body->out, "vec_fma_halves(%s, %s, %s)", first,
+        return FORMAT(body->out, "vec_fma%s(%s, %s, %s)", form, first,
                       node_text(&formula, step->formula->operands[1]), sum);
     }
-    if (step->reduction == REDUCE_SUM && step->formula->op == OP_MULTIPLY)
-        return product_plus(&formula, step->formula, "", sum);
     return FORMAT(body->out, "vec_%s(%s, %s)", step->reduction == REDUCE_SUM ? "add" : "max",
                   node_text(&formula, step->formula), sum);
 }

@@ -21,7 +21,8 @@ typedef struct {
     Split splits[AXES];
     Axis loops[AXES]; // outermost first: the result's axes, then the reduced ones
     int result_loops, loop_count;
-    int ways; // sets of accumulators that take turns in the innermost reduced loop
+    bool crowded; // its tile needs nearly every register
+    int ways;     // sets of accumulators that take turns in the innermost reduced loop
 
     // One more loop, ahead of loops[block_level], walks this axis `block` elements at a time, so
     // that the rest finds its operands in the cache. Between blocks, a sum waits in its result.

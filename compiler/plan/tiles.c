@@ -18,6 +18,7 @@ enum {
     LANE_SUM_LATENCY = 30,
     MOST_WAYS = 8,
     FEW_REGISTERS = 16,    // so none can be spared for the ways that would hide a late load
+    CROWDED_WITHIN = 4,    // registers of all that there are
     MOST_PLAIN_POINTS = 8, // wider tiles of a plain sum or maximum would only lengthen the code
     WIDEST_MAP_TILE = 4,
     UNROLLED_MAP_OPERATIONS = 48, // the most in one turn of a map's loop
@@ -139,6 +140,7 @@ static void consider(const Work *work, Tile tile, Nest *best) {
     }
 
     nest.ways = tile.ways;
+    nest.crowded = registers_for(work, &tile) > job->isa->registers - CROWDED_WITHIN;
     if (nest.arithmetic + job->length_price * nest.length <
         best->arithmetic + job->length_price * best->length)
         *best = nest;

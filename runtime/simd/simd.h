@@ -68,6 +68,13 @@ INLINE vec vec_hold(vec x) {
     return x;
 }
 
+// For a tile that needs every register. Where there are few, Clang would sooner spill a sum than a
+// constant that waits for the tile's end, and takes one more to put a sum where a factor was.
+#ifndef HAS_CROWDED_FORMS
+#define vacate_registers() ((void)0)
+#define vec_fma_onto vec_fma
+#endif
+
 INLINE vec vec_clamp(vec x, float low, float high) {
     return vec_min(vec_max(x, vec_splat(low)), vec_splat(high));
 }
