@@ -27,15 +27,13 @@
 #define ALIGNED __attribute__((aligned(LANES > 1 ? 64 : sizeof(float)))) // to a cache line
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
-#define PREFETCH_NEAR(address) __builtin_prefetch(address, 0, 3)
+#define PREFETCH(address) __builtin_prefetch(address)
 #else
 #define INLINE static inline
 #define OUTLINED static
 #define ALIGNED
 #define UNROLL(count)
 #define PREFETCH(address) ((void)(address))
-#define PREFETCH_NEAR(address) ((void)(address))
 #ifndef _MSC_VER
 #undef RESTRICT
 #define RESTRICT

@@ -13,7 +13,7 @@ INLINE int fetch_lines(const float *weights, const long *lines, int done, int co
         return done;
     UNROLL(4)
     for (int i = 0; i < count; i++)
-        PREFETCH_NEAR(weights + lines[done + i]);
+        PREFETCH(weights + lines[done + i]);
     return done + count;
 }
 
