@@ -1,20 +1,4 @@
 // AVX2 with FMA.
-// GCC spends a third of a small network's compile on the AVX-512 parts of <immintrin.h>. The other
-// parts can be had alone, from versions that are known to name their guard this way.
-#if !defined(__clang__) && __GNUC__ <= 15 && !defined(__AVXVNNI__) &&                              \
-    !defined(_IMMINTRIN_H_INCLUDED)
-#define _IMMINTRIN_H_INCLUDED
-#include <smmintrin.h>
-
-#include <avxintrin.h>
-
-#include <avx2intrin.h>
-#include <fmaintrin.h>
-#undef _IMMINTRIN_H_INCLUDED
-#else
-#include <immintrin.h>
-#endif
-
 #define LANES 8
 #define VECTOR_REGISTER "+x"
 typedef __m256 vec;

@@ -1,6 +1,4 @@
 // AVX-512. The masked forms stand where GCC's plain ones would draw a warning in C++.
-#include <immintrin.h>
-
 #define LANES 16
 #define EVERY_LANE 0xffff
 typedef __m512 vec;

@@ -40,6 +40,10 @@
 #endif
 #endif
 
+#if defined(SIMD_AVX512) || defined(SIMD_AVX512_BF16) || defined(SIMD_AVX2)
+#include "runtime/simd/x86.h"
+#endif
+
 #if defined(SIMD_AVX512) || defined(SIMD_AVX512_BF16)
 #include "runtime/simd/avx512.h"
 #elif defined(SIMD_AVX2)
