@@ -5,6 +5,10 @@
 
 #include "runtime/simd/simd.h"
 
+// By their bits, since Clang's -ffast-math forbids the macros.
+INLINE vec vec_nan(void) { return bits_as_vec(bits_of(vec_splat(0.0f)) | 0x7fc00000u); }
+INLINE vec vec_minus_infinity(void) { return bits_as_vec(bits_of(vec_splat(0.0f)) | 0xff800000u); }
+
 // The highest power comes first. Terms go in pairs, which nearly halves the chain of waits.
 INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
     vec square = vec_mul(x, x), sum = vec_splat(coefficients[0]);
@@ -37,7 +41,7 @@ INLINE vec vec_log(vec x) {
     static const float tail[] = {0.0873484278f, -0.143075217f, 0.149179737f, -0.165705082f,
                                  0.199620721f,  -0.250017553f, 0.333339502f, -0.499999916f};
     const uint32_t root_half = 0x3f3504f3u, one = 0x3f800000u;
-    vec zero = vec_splat(0.0f), tiny = vec_splat(1e-30f), infinity = vec_splat(INFINITY);
+    vec zero = vec_splat(0.0f), tiny = vec_splat(1e-30f);
     // x = 2^n (1 + f), with 1 + f between the roots of 1/2 and of 2.
     vec normal = vec_if_less(x, tiny, vec_mul(x, vec_splat(16777216.0f)), x);
     bits shifted = bits_of(normal) + (one - root_half);
@@ -46,8 +50,8 @@ INLINE vec vec_log(vec x) {
     vec f = vec_sub(bits_as_vec((shifted & 0x007fffffu) + root_half), vec_splat(1.0f));
     vec y =
         vec_fma(n, vec_splat(0.693147181f), vec_fma(vec_mul(f, f), vec_polynomial(f, tail, 7), f));
-    return vec_if_less(zero, x, vec_if_less(x, infinity, y, x),
-                       vec_if_equal(x, zero, vec_neg(infinity), vec_splat(NAN)));
+    return vec_if_less(zero, x, vec_if_less_equal(x, vec_splat(FLT_MAX), y, x),
+                       vec_if_equal(x, zero, vec_minus_infinity(), vec_nan()));
 }
 
 // Relative error 4e-7.
@@ -127,7 +131,7 @@ INLINE vec vec_pow(vec a, vec b) {
     vec size = vec_if_equal(b, zero, vec_splat(1.0f), vec_exp(vec_mul(b, vec_log(vec_abs(a)))));
     vec signed_size = bits_as_vec(bits_of(size) ^ bits_of(rounded) << 31);
     vec whole = vec_unround(rounded);
-    return vec_if_less(a, zero, vec_if_equal(whole, b, signed_size, vec_splat(NAN)), size);
+    return vec_if_less(a, zero, vec_if_equal(whole, b, signed_size, vec_nan()), size);
 }
 
 #endif
