@@ -1,7 +1,7 @@
 # `make` builds build/bakeprop and installs nothing. docs/development.md lists the other targets.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -fopenmp -I. -I$(BUILD)
+PROJECT_FLAGS = -std=c23 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -fopenmp -I. -I$(BUILD)
 LIBRARIES = -lcsv -ljansson -lutf8proc -lz -lm -ldl
 BUILD_PACKAGES = gcc libc6-dev bison flex libcsv-dev libjansson-dev libutf8proc-dev zlib1g-dev
 
@@ -48,6 +48,8 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.l | $(BUILD)/tools-found
 $(BUILD)/embedded_files.c: compiler/embed.sh grammar/prelude.nn $(wildcard compiler/export/parts/*) $(RUNTIME_FILES)
 	@mkdir -p $(@D)
 	@sh $^ > $@
+
+$(BUILD)/embedded_files.o: PROJECT_FLAGS += --embed-dir=.
 
 clean:
 	rm -rf $(BUILD)

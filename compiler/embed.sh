@@ -4,8 +4,6 @@ set -eu
 echo '#include "compiler/embedded.h"'
 echo 'const EmbeddedFile embedded_files[] = {'
 for file; do
-    printf '{"%s", ""\n' "$file"
-    sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$file"
-    echo '},'
+    printf '{"%s", (const char[]){\n#embed <%s> suffix(,)\n0}},\n' "$file" "$file"
 done
-echo '{0, 0}};'
+echo '{}};'

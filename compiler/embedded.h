@@ -7,7 +7,7 @@ typedef struct {
     const char *text;
 } EmbeddedFile;
 
-extern const EmbeddedFile embedded_files[]; // ends with a NULL path
+extern const EmbeddedFile embedded_files[]; // ends with a null path
 
 // The file must be one of them.
 const char *embedded_text(const char *path);

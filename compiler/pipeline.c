@@ -11,7 +11,7 @@ bool wants_dump(const Options *options, const char *stage) {
 Plan *plan_trainer(Arena *arena, const Network *network, const Options *options, Error *error) {
     const Isa *isa = isa_named(options->isa, error);
     if (!isa)
-        return NULL;
+        return nullptr;
 
     if (network->blueprint.settings.bf16)
         isa = isa_with_bf16(arena, isa);

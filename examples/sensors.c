@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AXES = 2, SAMPLES = 64, SAMPLES_A_TURN = 16 };
+constexpr int AXES = 2;
+constexpr int SAMPLES = 64;
+constexpr int SAMPLES_A_TURN = 16;
 enum { HEALTHY, MISALIGNED, LOOSE, STATES };
 
 static const char *const state_names[STATES] = {"healthy", "misaligned", "loose"};
@@ -36,8 +38,8 @@ int main(int argc, char **argv) {
         fputs("usage: sensors ROWS SEED [--unlabelled]\n", stderr);
         return 2;
     }
-    long rows = strtol(argv[1], NULL, 10);
-    uint64_t seed = strtoull(argv[2], NULL, 10);
+    long rows = strtol(argv[1], nullptr, 10);
+    uint64_t seed = strtoull(argv[2], nullptr, 10);
     for (long row = 0; row < rows; row++) {
         print_signal(&seed, (int)(row % STATES));
         printf("%s%s\n", labelled ? "," : "", labelled ? state_names[row % STATES] : "");

@@ -24,7 +24,7 @@ void yyerror(const Span *span, Parser *parser, const char *message);
 #define YYLLOC_DEFAULT(span, parts, count)                                                         \
     ((span) = span_over(YYRHSLOC(parts, (count) ? 1 : 0), YYRHSLOC(parts, count)))
 #define APPEND(nodes, node) nodes_append(parser->arena, nodes, node)
-#define LIST(node) APPEND((Nodes){0}, node)
+#define LIST(node) APPEND((Nodes){}, node)
 #define OPERATION(left, symbol, right) node_operation(parser->arena, left, symbol, right)
 }
 
@@ -40,6 +40,8 @@ void yyerror(const Span *span, Parser *parser, const char *message);
 %left PRODUCT
 %precedence UNARY
 %right POWER
+
+%initial-action { (void)yynerrs; } // diagnostics keep their own count
 
 %%
 
@@ -79,11 +81,11 @@ term:
 | STRING
 | NUMBER
 | NUMBER arguments { $$ = node_with_arguments($NUMBER, $arguments, @$); }
-| SIGN NUMBER      { $$ = OPERATION(NULL, $SIGN, $NUMBER); }
+| SIGN NUMBER      { $$ = OPERATION(nullptr, $SIGN, $NUMBER); }
 ;
 
 columns:
-  %empty                         { $$ = (Statement){0}; }
+  %empty                         { $$ = (Statement){}; }
 | column                         { $$ = (Statement){.columns = LIST($column)}; }
 | error                          { $$ = (Statement){.broken = true}; }
 | columns[list] separator        { $$ = $list; }
@@ -102,7 +104,7 @@ word: WORD | "define";
 call: word arguments { $$ = node_with_arguments($word, $arguments, @$); };
 
 arguments:
-  '(' ')'                   { $$ = (Nodes){0}; }
+  '(' ')'                   { $$ = (Nodes){}; }
 | '(' argument_list ')'     { $$ = $argument_list; }
 | '(' argument_list ',' ')' { $$ = $argument_list; }
 ;
@@ -124,7 +126,7 @@ expression:
 | SHAPE
 | STRING
 | '(' expression[inner] ')'              { $$ = $inner; $$->whole = @$; }
-| SIGN expression[b] %prec UNARY         { $$ = OPERATION(NULL, $SIGN, $b); }
+| SIGN expression[b] %prec UNARY         { $$ = OPERATION(nullptr, $SIGN, $b); }
 | expression[a] COMPARISON expression[b] { $$ = OPERATION($a, $COMPARISON, $b); }
 | expression[a] SIGN expression[b]       { $$ = OPERATION($a, $SIGN, $b); }
 | expression[a] PRODUCT expression[b]    { $$ = OPERATION($a, $PRODUCT, $b); }
@@ -148,7 +150,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser) {
         int token, other;
         const char *words;
     } expectations[] = {
-        {TOKEN_LINE_END, TOKEN_LINE_END, NULL},
+        {TOKEN_LINE_END, TOKEN_LINE_END, nullptr},
         {TOKEN_NUMBER, TOKEN_WORD, "a value"},
         {',', ')', "`,` or `)`"},
         {')', ')', "`)`"},

@@ -4,8 +4,7 @@
 
 extern const CompiledNetwork bakeprop_network;
 
-static bool train(Arena *arena, const Options *options, Error *error) {
-    (void)arena;
+static bool train(Arena *, const Options *options, Error *error) {
     return run_train(&bakeprop_network, options, error);
 }
 
@@ -33,8 +32,8 @@ static bool predict(Arena *arena, const Options *options, Error *error) {
 int main(int argc, char **argv) {
     static const Command commands[] = {
         {"train", "DATA", "MODEL", "train the network", TRAIN_TAKES, train},
-        {"eval", "MODEL DATA", NULL, "score a model on rows with targets", EVAL_TAKES, eval},
-        {"predict", "MODEL DATA", NULL, "print predictions as CSV", PREDICT_TAKES, predict},
+        {"eval", "MODEL DATA", nullptr, "score a model on rows with targets", EVAL_TAKES, eval},
+        {"predict", "MODEL DATA", nullptr, "print predictions as CSV", PREDICT_TAKES, predict},
     };
     return run_command_line(commands, COUNT_OF(commands), argc, argv);
 }

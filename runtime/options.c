@@ -14,7 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EPOCHS_LIMIT = 1000000000, THREADS_LIMIT = 1024 };
+constexpr int EPOCHS_LIMIT = 1'000'000'000;
+constexpr int THREADS_LIMIT = 1024;
 
 typedef enum { FLAG, TEXT, INPUT_FILE, OUTPUT_FILE, EPOCHS, THREADS, RATE, SEED } ValueKind;
 
@@ -29,11 +30,12 @@ typedef struct {
 #define AT(field) offsetof(Options, field)
 
 static const Option all_options[] = {
-    {"NET.nn", NULL, 0, INPUT_FILE, AT(network), "the network's description"},
-    {"MODEL", NULL, 0, INPUT_FILE, AT(model), "a model file, as train or import writes it"},
-    {"DATA", NULL, 0, INPUT_FILE, AT(data),
+    {"NET.nn", nullptr, 0, INPUT_FILE, AT(network), "the network's description"},
+    {"MODEL", nullptr, 0, INPUT_FILE, AT(model), "a model file, as train or import writes it"},
+    {"DATA", nullptr, 0, INPUT_FILE, AT(data),
      "CSV, TSV, IDX, NPY, FANN or libsvm; - is standard input"},
-    {"WEIGHTS", NULL, 0, INPUT_FILE, AT(weights), "a model, a state_dict as safetensors, or JSON"},
+    {"WEIGHTS", nullptr, 0, INPUT_FILE, AT(weights),
+     "a model, a state_dict as safetensors, or JSON"},
     {"-o", "PATH", TAKES_OUTPUT, OUTPUT_FILE, AT(output), "where to write the result (required)"},
     {"--target", "COLUMNS", TAKES_GUESSES, TEXT, AT(target),
      "what to predict: names or numbers, with commas between"},
@@ -49,37 +51,38 @@ static const Option all_options[] = {
     {"--rate", "R", TAKES_TRAINING, RATE, AT(rate), "the learning rate"},
     {"--seed", "N", TAKES_TRAINING, SEED, AT(seed),
      "the seed of weights, split, shuffle and dropout"},
-    {"--no-shuffle", NULL, TAKES_TRAINING, FLAG, AT(no_shuffle), "take the rows in file order"},
+    {"--no-shuffle", nullptr, TAKES_TRAINING, FLAG, AT(no_shuffle), "take the rows in file order"},
     {"--init", "WEIGHTS", TAKES_TRAINING, INPUT_FILE, AT(init),
      "start from a model, a state_dict or JSON"},
-    {"--resume", NULL, TAKES_TRAINING, FLAG, AT(resume), "go on from MODEL.checkpoint"},
+    {"--resume", nullptr, TAKES_TRAINING, FLAG, AT(resume), "go on from MODEL.checkpoint"},
     {"--log", "FILE", TAKES_TRAINING, OUTPUT_FILE, AT(log), "write a line of JSON for each epoch"},
     {"--report", "FILE.html", TAKES_TRAINING, OUTPUT_FILE, AT(report),
      "write a page of pictures of the run"},
-    {"--trace", NULL, TAKES_TRAINING, FLAG, AT(trace), "print the loss and updates of every step"},
-    {"--json", NULL, TAKES_JSON, FLAG, AT(json), "print the scores as one JSON object"},
-    {"--probabilities", NULL, TAKES_PREDICTION, FLAG, AT(probabilities),
+    {"--trace", nullptr, TAKES_TRAINING, FLAG, AT(trace),
+     "print the loss and updates of every step"},
+    {"--json", nullptr, TAKES_JSON, FLAG, AT(json), "print the scores as one JSON object"},
+    {"--probabilities", nullptr, TAKES_PREDICTION, FLAG, AT(probabilities),
      "print a column for each class"},
     {"--keep", "COLUMNS", TAKES_PREDICTION, TEXT, AT(keep), "copy these columns, such as an id"},
-    {"--fill", NULL, TAKES_FILL, FLAG, AT(fill), "fill the gaps in every input column"},
+    {"--fill", nullptr, TAKES_FILL, FLAG, AT(fill), "fill the gaps in every input column"},
     {"--labels", "FILE", TAKES_DATA, INPUT_FILE, AT(labels),
      "targets kept apart from the inputs (IDX, NPY)"},
-    {"--header", NULL, TAKES_DATA, FLAG, AT(header), "the first row names the columns"},
-    {"--no-header", NULL, TAKES_DATA, FLAG, AT(no_header), "the first row is data"},
+    {"--header", nullptr, TAKES_DATA, FLAG, AT(header), "the first row names the columns"},
+    {"--no-header", nullptr, TAKES_DATA, FLAG, AT(no_header), "the first row is data"},
     {"--encoding", "NAME", TAKES_DATA, TEXT, AT(encoding), "the text's encoding, if not UTF-8"},
-    {"--double", NULL, TAKES_EXPORT, FLAG, AT(double_inputs), "take inputs as double"},
+    {"--double", nullptr, TAKES_EXPORT, FLAG, AT(double_inputs), "take inputs as double"},
     {"--int8", "DATA", TAKES_EXPORT, INPUT_FILE, AT(int8), "use 8-bit weights, calibrated on DATA"},
-    {"--gradient", NULL, TAKES_EXPORT, FLAG, AT(gradient),
+    {"--gradient", nullptr, TAKES_EXPORT, FLAG, AT(gradient),
      "add the outputs' gradient with respect to the inputs"},
-    {"--trainable", NULL, TAKES_EXPORT, FLAG, AT(trainable), "add a training step"},
+    {"--trainable", nullptr, TAKES_EXPORT, FLAG, AT(trainable), "add a training step"},
     {"--threads", "N", TAKES_THREADS, THREADS, AT(threads),
      "how many threads to use (default: as many as pay)"},
     {"--isa", "NAME", TAKES_ISA, TEXT, AT(isa), "native, avx512, avx2, neon, generic or scalar"},
-    {"--mpi", NULL, TAKES_MPI, FLAG, AT(mpi), "make a trainer that runs under mpirun"},
+    {"--mpi", nullptr, TAKES_MPI, FLAG, AT(mpi), "make a trainer that runs under mpirun"},
     {"--dump", "STAGE", TAKES_DUMP, TEXT, AT(dump), "print a stage: ast, steps or plan"},
 };
 
-enum { OPTION_COUNT = COUNT_OF(all_options) };
+constexpr int OPTION_COUNT = COUNT_OF(all_options);
 
 static void *field_of(Options *options, const Option *option) {
     return (char *)options + option->field;
@@ -93,10 +96,10 @@ static const Option *find_option(const char *text, size_t length) {
     for (int i = 0; i < OPTION_COUNT; i++)
         if (is_word(text, length, all_options[i].name))
             return &all_options[i];
-    return NULL;
+    return nullptr;
 }
 
-// Takes the first operand off a list such as "NET.nn DATA"; NULL at its end.
+// Takes the first operand off a list such as "NET.nn DATA"; null at its end.
 static const Option *next_operand(const char **operands) {
     size_t length = strcspn(*operands, " ");
     const Option *operand = find_option(*operands, length);
@@ -154,7 +157,7 @@ static bool unknown_option(const Command *command, const char *name, Error *erro
 
 static bool read_whole(const Option *option, const char *text, uint64_t least, uint64_t most,
                        uint64_t *whole, Error *error) {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *whole = strtoull(text, &end, 10);
     return (isdigit((unsigned char)text[0]) && !*end && !errno && *whole >= least &&
@@ -165,7 +168,7 @@ static bool read_whole(const Option *option, const char *text, uint64_t least, u
 
 static bool set_value(Options *options, const Option *option, const char *text, Error *error) {
     uint64_t whole = 0;
-    char *end = NULL;
+    char *end = nullptr;
     switch (option->kind) {
     case EPOCHS:
     case THREADS:
@@ -210,7 +213,7 @@ static bool read_option(Arena *arena, const Command *command, char ***words, Opt
 }
 
 static bool has_ending(const char *path, const char *ending) {
-    const char *dot = path ? strrchr(path, '.') : NULL;
+    const char *dot = path ? strrchr(path, '.') : nullptr;
     return dot && strcmp(dot, ending) == 0;
 }
 
@@ -260,14 +263,14 @@ static const char *identity_of(Arena *arena, const FileUse *use) {
     const char *name = "";
     if (is_standard_stream(use->path)) {
         if (fstat(use->written ? STDOUT_FILENO : STDIN_FILENO, &status) != 0)
-            return NULL;
+            return nullptr;
     } else if (stat(use->path, &status) != 0) {
         name = basename(use->path);
         if (stat(arena_format(arena, "%.*s.", (int)(name - use->path), use->path), &status) != 0)
-            return NULL;
+            return nullptr;
     }
     if (!name[0] && !S_ISREG(status.st_mode))
-        return NULL;
+        return nullptr;
     return arena_format(arena, "%ju %ju %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
                         name);
 }
@@ -328,7 +331,7 @@ static bool has_word(char **words, const char *word) {
 }
 
 static bool run_command(Arena *arena, const Command *command, char **words, Error *error) {
-    Options options = {0};
+    Options options = {};
     if (read_words(arena, command, words, &options, error))
         return check_files(arena, command, &options, error) && command->run(arena, &options, error);
     if (!error->hint[0])
@@ -370,8 +373,8 @@ static bool run_words(Arena *arena, const Command *commands, int count, char **w
 
 int run_command_line(const Command *commands, int command_count, int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // so that a limit on file sizes is reported like a full disk
-    Arena arena = {0};
-    Error error = {0};
+    Arena arena = {};
+    Error error = {};
     bool done = run_words(&arena, commands, command_count, argv + (argc > 0), &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && done) {
         done = false;

@@ -23,7 +23,7 @@ typedef enum {
     TAKES_EXPORT = 1 << 11,    // --double --int8 --gradient --trainable
 } OptionGroup;
 
-// What was not given is NULL, 0 or false.
+// What was not given is null, 0 or false.
 typedef struct {
     const char *network, *model, *data, *weights; // the operands NET.nn, MODEL, DATA and WEIGHTS
     const char *output, *isa, *dump;

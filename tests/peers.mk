@@ -1,6 +1,6 @@
 # Everything that needs Python: parity with PyTorch, the benchmarks, and their own lint.
 PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bakeprop-peers
-PEER_PACKAGES = python=3.12 pytorch-cpu jax 'jaxlib=*=cpu*' optax scikit-learn pandas safetensors \
+PEER_PACKAGES = python pytorch-cpu jax 'jaxlib=*=cpu*' optax scikit-learn pandas safetensors \
     onnx onnxruntime onnxruntime-cpp
 PYTHON_LINTERS ?= $(if $(wildcard $(PEERS)/bin/mypy),$(PEERS),$(PEERS)-linters)
 PEER_PYTHON = BAKEPROP='$(abspath $(BUILD))/bakeprop' '$(PEERS)/bin/python'
@@ -19,7 +19,7 @@ $(PEERS)/bin/python:
 	$(call conda_environment,$(PEERS),$(PEER_PACKAGES))
 
 $(PEERS)-linters/bin/mypy:
-	$(call conda_environment,$(PEERS)-linters,python=3.12 ruff mypy)
+	$(call conda_environment,$(PEERS)-linters,ruff mypy)
 
 # make parity [SEED=first] [COUNT=networks]
 parity: $(BUILD)/bakeprop | $(PEERS)/bin/python

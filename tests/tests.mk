@@ -13,12 +13,13 @@ $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
 $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/tests/libsupport.a $(BUILD)/libbakeprop.a
 	$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcriterion $(LIBRARIES)
 
-PACKAGES_FOR_test = $(BUILD_PACKAGES) libcriterion-dev clang libclang-rt-dev libomp-dev g++ tcc \
+CLANG_PACKAGES = clang-22 libclang-rt-22-dev libomp-22-dev
+PACKAGES_FOR_test = $(BUILD_PACKAGES) libcriterion-dev $(CLANG_PACKAGES) g++ tcc \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user libsimde-dev gcc-arm-none-eabi \
     libnewlib-arm-none-eabi qemu-system-arm libopenmpi-dev openmpi-bin chromium python3 \
     bsdutils util-linux cmake dpkg-dev groff-base vim
 PACKAGES_FOR_golden = $(BUILD_PACKAGES) libcriterion-dev
-PACKAGES_FOR_bench = $(BUILD_PACKAGES) g++ clang libomp-dev libeigen3-dev dataset-fashion-mnist
+PACKAGES_FOR_bench = $(BUILD_PACKAGES) g++ $(CLANG_PACKAGES) libeigen3-dev dataset-fashion-mnist
 PACKAGES_FOR_parity = $(BUILD_PACKAGES)
 
 # These spend their time in generated code and other programs, where our sanitizers see nothing.

@@ -7,7 +7,7 @@
 
 bool command_build(Arena *arena, const Options *options, Error *error) {
     const Network *network = load_description(arena, options, false, error);
-    const Plan *plan = network ? plan_trainer(arena, network, options, error) : NULL;
+    const Plan *plan = network ? plan_trainer(arena, network, options, error) : nullptr;
     return plan && file_check_writable(options->output, error) &&
            make_trainer(arena, plan, options->output, error);
 }

@@ -71,10 +71,10 @@ static void print_needs(Arena *arena, const Plan *trainer) {
 
 bool command_check(Arena *arena, const Options *options, Error *error) {
     const Network *network = load_description(arena, options, false, error);
-    const Plan *plan = network ? plan_trainer(arena, network, options, error) : NULL;
+    const Plan *plan = network ? plan_trainer(arena, network, options, error) : nullptr;
     if (plan && !options->dump) {
         print_layers(arena, plan->graph);
         print_needs(arena, plan);
     }
-    return plan != NULL;
+    return plan != nullptr;
 }

@@ -29,15 +29,15 @@ static const char *makefile(Arena *arena, const Plan *plan) {
     verbatim(out, FORMAT(out,
                          "\n\n./%s: " SOURCES "/network.o $(RUNTIME)\n"
                          "\t$(CC) $(FLAGS) $(LDFLAGS) -o $@ $^ " RUNTIME_LIBRARIES "\n\n" SOURCES
-                         "/network.o: %s.c\n\t$(CC) $(FLAGS) %s -c -o $@ $<\n\n"
-                         "$(RUNTIME): %%.o: %%.c\n\t$(CC) $(FLAGS) -fopenmp -c -o $@ $<\n",
+                         "/network.o: %s.c\n\t$(CC) $(FLAGS) " NETWORK_FLAGS " %s -c -o $@ $<\n\n"
+                         "$(RUNTIME): %%.o: %%.c\n\t$(CC) $(FLAGS) " RUNTIME_FLAGS " -c -o $@ $<\n",
                          name, name, plan->isa->flags));
     return out->text;
 }
 
 bool command_emit(Arena *arena, const Options *options, Error *error) {
     const Network *network = load_description(arena, options, false, error);
-    const Plan *plan = network ? plan_trainer(arena, network, options, error) : NULL;
+    const Plan *plan = network ? plan_trainer(arena, network, options, error) : nullptr;
     if (!plan)
         return false;
     const char *name = network->blueprint.name;

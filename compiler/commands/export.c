@@ -46,10 +46,10 @@ bool command_export(Arena *arena, const Options *options, Error *error) {
     if (options->int8 && (options->gradient || options->trainable))
         return fail_usage(error,
                           "--gradient and --trainable need the float weights that --int8 replaces");
-    const Isa *isa = options->isa ? isa_named(options->isa, error) : NULL;
+    const Isa *isa = options->isa ? isa_named(options->isa, error) : nullptr;
     Model model;
     const Network *network =
-        isa || !options->isa ? load_model(arena, options, &model, error) : NULL;
+        isa || !options->isa ? load_model(arena, options, &model, error) : nullptr;
     if (!network)
         return false;
     Export export = start_export(arena, network, &model, options);

@@ -10,16 +10,16 @@
 Network *load_description(Arena *arena, const Options *options, bool for_training, Error *error) {
     Contents contents;
     if (!file_read(arena, options->network, DESCRIPTION_BYTES_LIMIT, &contents, error))
-        return NULL;
+        return nullptr;
     Description description = {options->network, contents.bytes, contents.length, for_training,
-                               wants_dump(options, "ast") ? stdout : NULL};
-    *error = (Error){0};
+                               wants_dump(options, "ast") ? stdout : nullptr};
+    *error = (Error){};
     return read_network(arena, &description, stderr);
 }
 
 Network *load_model(Arena *arena, const Options *options, Model *model, Error *error) {
     if (!model_load(arena, options->model, model, error))
-        return NULL;
+        return nullptr;
     // The model's name stands in for the file's, and so becomes an identifier like any other.
     Description description = {.path = arena_format(arena, "%s.nn", model->name),
                                .text = model->description,
@@ -28,11 +28,11 @@ Network *load_model(Arena *arena, const Options *options, Model *model, Error *e
     if (!network)
         fail_at(error, options->model, 0, "the description inside it has errors");
     return network && model_match(model, options->model, &network->blueprint, error) ? network
-                                                                                     : NULL;
+                                                                                     : nullptr;
 }
 
 const CompiledNetwork *load_compiled(Arena *arena, const Network *network, const char *isa,
                                      Error *error) {
     const Plan *plan = plan_trainer(arena, network, &(Options){.isa = isa}, error);
-    return plan ? make_loaded_network(arena, plan, error) : NULL;
+    return plan ? make_loaded_network(arena, plan, error) : nullptr;
 }

@@ -13,7 +13,7 @@ Network *load_description(Arena *arena, const Options *options, bool for_trainin
 // Reads MODEL, and the network that it describes.
 Network *load_model(Arena *arena, const Options *options, Model *model, Error *error);
 
-// Compiles the network for an --isa (NULL: native), or finds it in the cache, and loads it.
+// Compiles the network for an --isa (null: native), or finds it in the cache, and loads it.
 const CompiledNetwork *load_compiled(Arena *arena, const Network *network, const char *isa,
                                      Error *error);
 

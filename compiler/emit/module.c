@@ -3,7 +3,7 @@
 #include "compiler/emit/blueprint.h"
 #include "compiler/emit/routine.h"
 
-#define LINES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define LINES(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 static void emit_preface(Writer *out, const Plan *plan, const char *name) {
     const Network *network = plan->graph->network;
@@ -42,11 +42,11 @@ static void emit_routines(Writer *out, const Plan *plan) {
          LINES("return loss;"), false},
         {plan, PROGRAM_UPDATE, "",
          "static void update(float *memory, const Pace *step_pace, const Team *team)",
-         LINES(scratch, pace, "(void)scratch, (void)team;"), NULL, false},
+         LINES(scratch, pace, "(void)scratch, (void)team;"), nullptr, false},
         {plan, PROGRAM_INFER, "",
          "static void infer(float *memory, const Batch *batch, float *outputs, float *losses, "
          "const Team *team)",
-         LINES(scratch, rows, "(void)team;"), NULL, false},
+         LINES(scratch, rows, "(void)team;"), nullptr, false},
     };
     for (int i = 0; i < COUNT_OF(texts); i++)
         if (plan->routines[texts[i].program].kernel_count)
@@ -66,7 +66,7 @@ static void emit_placements(Writer *out, const Plan *plan) {
     line(out, "static const Placement placements[] = {");
     for (int i = 0; i < count; i++) {
         const Tensor *tensor = plan->graph->parameters[i];
-        const Buffer *buffer = tensor ? plan->persistent[tensor->id] : NULL;
+        const Buffer *buffer = tensor ? plan->persistent[tensor->id] : nullptr;
         if (buffer)
             line(out, "{%s, %d, %ld, {[%d] = {%zu, %zu}}},", placement_text(out, buffer),
                  tensor->moments, buffer->floats, buffer->inner, buffer->panels.width,

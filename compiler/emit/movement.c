@@ -1,7 +1,7 @@
 // Kernels that only move data. The code that does the moving is in runtime/simd.
 #include "compiler/emit/body.h"
 
-enum { CLEARED_AT_ONCE = 1024 };
+constexpr int CLEARED_AT_ONCE = 1024;
 
 // It is valid for the rows in the same panel as `row`.
 static const char *view_text(Body *body, const Buffer *buffer, const char *row) {

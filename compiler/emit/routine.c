@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Below this, a call would show in the time; above it, inlining only slows the C compiler.
-enum { LARGEST_INLINED_KERNEL = 1500 }; // cycles
+constexpr int LARGEST_INLINED_KERNEL = 1500; // cycles
 
 static const struct {
     const char *type, *name;

@@ -10,7 +10,7 @@ typedef struct {
     ProgramKind program;
     const char *prefix; // of its functions' names
     const char *head;   // of the function that makes the calls, such as "static void infer(...)"
-    // Lines to stand before and after the calls, or NULL. Between them and the head they must
+    // Lines to stand before and after the calls, or null. Between them and the head they must
     // declare what the calls use: `scratch`, `memory`, `rows`, `batch`, `pace`, `team`, and the
     // destinations `outputs`, `losses`, `loss` and `gradients`.
     const char *const *opening, *const *closing;

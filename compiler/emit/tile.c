@@ -1,7 +1,8 @@
 #include "compiler/emit/tile.h"
 
 // Beyond that many terms, the C compiler keeps operands from turn to turn, and spills the sums.
-enum { LONGEST_UNROLLED_LOOP = 7, MOST_UNROLLED_TERMS = 50 };
+constexpr int LONGEST_UNROLLED_LOOP = 7;
+constexpr int MOST_UNROLLED_TERMS = 50;
 
 typedef struct {
     Body *body;
@@ -45,7 +46,7 @@ static const char *accumulator_type(const Tile *tile) {
     return tile->head->reduction == REDUCE_BYTES ? "bits" : "vec";
 }
 
-// `valid` counts the lanes that lie within the lane axis, or is NULL if all do.
+// `valid` counts the lanes that lie within the lane axis, or is null if all do.
 static void accumulate(const Tile *tile, int ways, const char *valid) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
@@ -142,7 +143,7 @@ static void emit_skipping_loop(const Tile *tile) {
     line(body->out, "uint64_t left = %s, %s - base);", found, limit);
     line(body->out, "for (; left; left &= left - 1) {");
     line(body->out, "%c = base + __builtin_ctzll(left);", name);
-    emit_sum_turn(tile, nest->result_loops, 1, NULL);
+    emit_sum_turn(tile, nest->result_loops, 1, nullptr);
     line(body->out, "}");
 }
 
@@ -195,7 +196,7 @@ static void emit_sums(const Tile *tile) {
     if (nest->skipped)
         emit_skipping_loop(tile);
     else
-        emit_sum_loop(tile, nest->result_loops, NULL);
+        emit_sum_loop(tile, nest->result_loops, nullptr);
     for (int p = 0; p < tile->point_count; p++) {
         for (int half = nest->ways / 2; half > 0; half /= 2)
             for (int way = 0; way < half; way++)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LONGEST_UNNAMED_VALUE = 48 };
+constexpr int LONGEST_UNNAMED_VALUE = 48;
 
 typedef struct {
     Body *body;
@@ -15,7 +15,7 @@ typedef struct {
 } Formula;
 
 void forget_values(Body *body) {
-    body->values = NULL;
+    body->values = nullptr;
     body->value_count = 0;
 }
 

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_WIDTH = 100, INDENT = 4 };
+constexpr int LINE_WIDTH = 100;
+constexpr int INDENT = 4;
 
 static char *extend(Writer *writer, size_t length) {
     if (writer->length + length >= writer->capacity) {
@@ -117,7 +118,7 @@ static const char *c_number(Writer *writer, double value, bool single) {
     char digits[32];
     for (int precision = single ? 6 : 15;; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == value)
+        if ((single ? strtof(digits, nullptr) : strtod(digits, nullptr)) == value)
             break;
     }
     return FORMAT(writer, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", single ? "f" : "");

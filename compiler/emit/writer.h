@@ -4,19 +4,17 @@
 
 #include "runtime/support/memory.h"
 
-#include <stdbool.h>
-
 typedef struct {
     Arena *arena;
-    char *text; // NULL until something is written
+    char *text; // null until something is written
     size_t length, capacity;
     int depth;
 } Writer;
 
-void line(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] void line(Writer *writer, const char *format, ...);
 void blank_line(Writer *writer);
 // Anything may be in the text: nothing in it can end the comment.
-void comment(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] void comment(Writer *writer, const char *format, ...);
 void verbatim(Writer *writer, const char *text);
 
 #define FORMAT(writer, ...) arena_format((writer)->arena, __VA_ARGS__)

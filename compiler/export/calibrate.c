@@ -14,8 +14,7 @@ typedef struct {
     Score score;
 } Trial;
 
-static bool infer_all(Runner *runner, void *context, Error *error) {
-    (void)error;
+static bool infer_all(Runner *runner, void *context, Error *) {
     Trial *trial = context;
     const CompiledNetwork *network = runner->network;
     for (int i = 0; i < network->blueprint.parameter_count; i++)
@@ -39,7 +38,7 @@ static bool try_out(Arena *arena, Trial trial, const char *title, Error *error) 
     Needs needs = {.losses = true, .quantisation = trial.trained->quantisation};
     const Graph *graph = lower_network(arena, &trial.trained->network, needs);
     const Plan *plan =
-        plan_graph(arena, graph, (PlanRequest){isa_named(NULL, error), .hosted = true});
+        plan_graph(arena, graph, (PlanRequest){isa_named(nullptr, error), .hosted = true});
     const CompiledNetwork *network = make_loaded_network(arena, plan, error);
     score_clear(&trial.score);
     if (!network || !with_runner(network, 0, ONE_MACHINE, infer_all, &trial, error))

@@ -27,8 +27,10 @@ typedef struct {
 
 // Folds each batch_norm into a dense or conv layer beside it, where there is one.
 void fold_batch_norms(Arena *arena, Trained *trained);
-// Plans for one instruction set, or for all if `isa` is NULL.
+// Plans for one instruction set, or for all if `isa` is null.
 void plan_export(Export *export, const Isa *isa);
+// The one that stands when the C compiler offers none of the others.
+const Plan *plainest_plan(const Export *export);
 
 const char *export_header(const Export *export);
 const char *export_source(const Export *export);

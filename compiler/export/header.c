@@ -9,7 +9,8 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { MOST_LISTED_UNITS = 256, LONGEST_ENUM_PART = 48 };
+constexpr int MOST_LISTED_UNITS = 256;
+constexpr int LONGEST_ENUM_PART = 48;
 
 typedef struct {
     Writer *out;
@@ -25,7 +26,7 @@ static const char *in_capitals(Writer *out, const char *text) {
         const char *sign = *c == '<'                ? (c[1] == '=' ? "LE_" : "LT_")
                            : *c == '>'              ? (c[1] == '=' ? "GE_" : "GT_")
                            : *c == '-' && c == text ? "MINUS_"
-                                                    : NULL;
+                                                    : nullptr;
         if (isascii(*c) && isalnum((unsigned char)*c))
             *end++ = (char)toupper((unsigned char)*c);
         else if (end > word && end[-1] != '_')
@@ -138,7 +139,7 @@ static void define_size(Header *header, const char *name, long (*size)(const Pla
                       "defined(__wasm__)");
     define(header, name, largest);
     line(header->out, "#else");
-    define(header, name, size(export->plans[export->plan_count - 1]));
+    define(header, name, size(plainest_plan(export)));
     line(header->out, "#endif");
 }
 

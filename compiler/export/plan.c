@@ -3,7 +3,10 @@
 #include "compiler/lower/lower.h"
 
 // NAME_predict_batch has only the stack, and some threads have no more than 256 KiB of it.
-enum { BATCH_STACK_FLOATS = 32 << 10, FEWEST_BATCH_ROWS = 4 };
+#include <assert.h>
+
+constexpr int BATCH_STACK_FLOATS = 32 << 10;
+constexpr int FEWEST_BATCH_ROWS = 4;
 
 static int estimate_batch_rows(const Network *network) {
     static const int candidates[] = {96, 48, 24, 16, 12, 8, 6};
@@ -54,6 +57,11 @@ static void plan_for_rows(Export *export, const Isa *isa, int rows) {
         else if (!isa)
             export->plans[export->plan_count++] = plan_graph(export->arena, graph, request);
     }
+}
+
+const Plan *plainest_plan(const Export *export) {
+    assert(export->plan_count > 0);
+    return export->plans[export->plan_count - 1];
 }
 
 static bool all_batches_fit(const Export *export) {

@@ -6,10 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { TOP_LEVEL = 127 };
+constexpr int TOP_LEVEL = 127;
 
 // Of the layer's widest range. A channel that was quiet on the sample may not stay so.
-#define NARROWEST_RANGE 0.1
+constexpr double NARROWEST_RANGE = 0.1;
 
 static int add_parameter(Arena *arena, Trained *trained, const Layer *layer, const char *role,
                          int size) {
@@ -75,7 +75,7 @@ static void quantise_layer(Arena *arena, Trained *trained, int index) {
     size_t places = fan_in / channels;
     choose_levels(own[INPUT_FACTOR], own[INPUT_SHIFT], channels);
 
-    uint32_t *words = ARENA_NEW(arena, uint32_t, outputs * (length * places));
+    uint32_t *words = ARENA_NEW(arena, uint32_t, outputs *(length * places));
     for (int o = 0; o < outputs; o++) {
         const float *weights = trained->values[layer->weight] + o * fan_in;
         double largest = 0, shifted = 0;

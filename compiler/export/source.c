@@ -20,7 +20,7 @@ void emit_part(Writer *out, const Export *export, const char *path) {
         {"name_", FORMAT(out, "%s_", export->name)},
         {"NAME_", FORMAT(out, "%s_", export->capitals)},
         {"Input", export->double_inputs ? "double" : "float"},
-        {"#include \"", NULL},
+        {"#include \"", nullptr},
     };
     const char *text = embedded_text(path), *done = text;
     for (const char *at = text; *at; at++)
@@ -58,7 +58,7 @@ static void emit_choice(Writer *out, const Export *export) {
         line(out, "#%s %s", i ? "elif" : "if", export->plans[i]->isa->available);
         line(out, "#define %s", export->plans[i]->isa->macro);
     }
-    const Isa *last = export->plans[export->plan_count - 1]->isa;
+    const Isa *last = plainest_plan(export)->isa;
     if (last->lanes > 1) {
         line(out, "#else");
         line(out, "#error \"exported with --isa %s, which the C compiler must target: %s\"",
@@ -70,19 +70,19 @@ static void emit_choice(Writer *out, const Export *export) {
 
 static void emit_program(Writer *out, const Plan *plan, ProgramKind program, const char *prefix,
                          const char *parameters) {
-    bool learns = program == PROGRAM_LEARN, in_state = strstr(parameters, "*memory") != NULL;
+    bool learns = program == PROGRAM_LEARN, in_state = strstr(parameters, "*memory") != nullptr;
     // Not every network needs every argument.
     const char *unused = learns                      ? "(void)rows, (void)pace;"
                          : program == PROGRAM_UPDATE ? "(void)scratch;"
                                                      : "(void)scratch, (void)batch;";
-    const char *opening[] = {unused, learns ? "float loss = 0.0f;" : NULL, NULL};
+    const char *opening[] = {unused, learns ? "float loss = 0.0f;" : nullptr, nullptr};
     RoutineText text = {plan,
                         program,
                         prefix,
                         FORMAT(out, "static %s %s_%s(%s)", learns ? "float" : "void", prefix,
                                program_names[program], parameters),
                         opening,
-                        learns ? (const char *[]){"return loss;", NULL} : NULL,
+                        learns ? (const char *[]){"return loss;", nullptr} : nullptr,
                         .constant_parameters = !in_state};
     emit_routine(out, &text);
 }

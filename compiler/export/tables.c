@@ -5,9 +5,9 @@
 #include <math.h>
 
 // Of the column's deviation: a float's rounding beyond this would show in the outputs.
-#define COARSEST_INPUT_ROUNDING 1e-3
+constexpr double COARSEST_INPUT_ROUNDING = 1e-3;
 
-enum { MOST_INPUTS_IN_PLACE = 16 }; // with more, the wait for a copy is lost in the rest
+constexpr int MOST_INPUTS_IN_PLACE = 16; // with more, the wait for a copy is lost in the rest
 
 static const Signature *signature_of(const Export *export) {
     return &export->trained.network.blueprint.signature;

@@ -9,7 +9,9 @@
 
 // C compilers take hundreds of bytes, and microseconds, over each number in an initialiser, and
 // next to nothing over a string. So a large model's tensors are written as the bytes of one.
-enum { LARGEST_LISTED_MODEL = 1 << 18, ALWAYS_LISTED_TENSOR = 256, WORDS_IN_LINE = 16 };
+constexpr int LARGEST_LISTED_MODEL = 1 << 18;
+constexpr int ALWAYS_LISTED_TENSOR = 256;
+constexpr int WORDS_IN_LINE = 16;
 
 static bool is_text(const Export *export, const Tensor *tensor) {
     return tensor_size(tensor) > ALWAYS_LISTED_TENSOR &&
@@ -30,7 +32,7 @@ static void read_row(const Buffer *buffer, const float *values, long row, uint32
 }
 
 static void emit_listed_row(Writer *out, const uint32_t *words, int count, bool packed) {
-    Arena scratch = {0};
+    Arena scratch = {};
     Writer row = {.arena = &scratch};
     for (int i = 0; i < count; i++) {
         float value;
@@ -94,8 +96,8 @@ static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer)
 // The buffer of a parameter that some kernel reads, or that a NAME_state starts from.
 static const Buffer *held_buffer(const Export *export, const Plan *plan, int parameter) {
     const Tensor *tensor = plan->graph->parameters[parameter];
-    const Buffer *buffer = tensor ? plan->persistent[tensor->id] : NULL;
-    return buffer && (buffer->first_kernel >= 0 || export->trainable) ? buffer : NULL;
+    const Buffer *buffer = tensor ? plan->persistent[tensor->id] : nullptr;
+    return buffer && (buffer->first_kernel >= 0 || export->trainable) ? buffer : nullptr;
 }
 
 // Quantising reads its scales from offsets, so its last vector may start in a row and end past it.

@@ -69,7 +69,7 @@ const Expr *expr_derivative(ExprPool *pool, const Expr *expr, const Expr *variab
     ExprList list = expr_nodes(pool, expr);
     const Expr **slopes = ARENA_NEW(pool->arena, const Expr *, list.count);
     for (int i = 0; i < list.count; i++) {
-        const Expr *node = list.nodes[i], *operand_slopes[4] = {0};
+        const Expr *node = list.nodes[i], *operand_slopes[4] = {};
         for (int k = 0; k < op_info[node->op].arity; k++)
             operand_slopes[k] = slopes[expr_position(list, node->operands[k])];
         slopes[i] = node == variable ? NUMBER(1) : chain(pool, node, operand_slopes);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LARGEST_UNROLLED_POWER = 64 };
+constexpr int LARGEST_UNROLLED_POWER = 64;
 
 const OpInfo op_info[OP_COUNT] = {
     [OP_CONSTANT] = {"constant", 0, false, 0},
@@ -127,7 +127,7 @@ static const Expr *simplify_power(ExprPool *pool, const Expr *base, double expon
     if (exponent == 0.5)
         return EXPR(pool, OP_SQRT, base);
     if (exponent != floor(exponent) || fabs(exponent) > LARGEST_UNROLLED_POWER)
-        return NULL;
+        return nullptr;
     const Expr *one = expr_constant(pool, 1), *product = one;
     for (int rest = (int)fabs(exponent); rest; rest /= 2) {
         if (rest % 2)
@@ -159,7 +159,7 @@ static const Expr *simplify_product(ExprPool *pool, const Expr *a, const Expr *b
                         EXPR(pool, OP_MULTIPLY, parts[2], other),
                         EXPR(pool, OP_MULTIPLY, parts[3], other));
     }
-    return NULL;
+    return nullptr;
 }
 
 static const Expr *simplify_quotient(ExprPool *pool, const Expr *a, const Expr *b) {
@@ -171,43 +171,43 @@ static const Expr *simplify_quotient(ExprPool *pool, const Expr *a, const Expr *
             return EXPR(pool, OP_MULTIPLY, a,
                         EXPR(pool, OP_SIGMOID, EXPR(pool, OP_NEGATE, power->operands[0])));
     }
-    return expr_is(a, 0) ? a : NULL;
+    return expr_is(a, 0) ? a : nullptr;
 }
 
-// NULL if no rule applies.
+// null if no rule applies.
 static const Expr *simplify(ExprPool *pool, Op op, const Expr *const *operands) {
     const Expr *a = operands[0], *b = operands[1];
     switch (op) {
     case OP_ADD:
         if (b->op == OP_NEGATE)
             return EXPR(pool, OP_SUBTRACT, a, b->operands[0]);
-        return expr_is(a, 0) ? b : expr_is(b, 0) ? a : NULL;
+        return expr_is(a, 0) ? b : expr_is(b, 0) ? a : nullptr;
     case OP_SUBTRACT:
         if (b->op == OP_NEGATE)
             return EXPR(pool, OP_ADD, a, b->operands[0]);
-        return expr_is(b, 0) ? a : expr_is(a, 0) ? EXPR(pool, OP_NEGATE, b) : NULL;
+        return expr_is(b, 0) ? a : expr_is(a, 0) ? EXPR(pool, OP_NEGATE, b) : nullptr;
     case OP_MULTIPLY:
         return simplify_product(pool, a, b);
     case OP_DIVIDE:
         return simplify_quotient(pool, a, b);
     case OP_NEGATE:
-        return a->op == OP_NEGATE ? a->operands[0] : NULL;
+        return a->op == OP_NEGATE ? a->operands[0] : nullptr;
     case OP_POWER:
-        return b->op == OP_CONSTANT ? simplify_power(pool, a, b->value) : NULL;
+        return b->op == OP_CONSTANT ? simplify_power(pool, a, b->value) : nullptr;
     case OP_IF_LESS:
     case OP_IF_LESS_EQUAL:
     case OP_IF_EQUAL:
         if (a->op == OP_CONSTANT && b->op == OP_CONSTANT)
             return operands[(int)op_compute(op, (double[]){a->value, b->value, 2, 3})];
-        return operands[2] == operands[3] ? operands[2] : NULL;
+        return operands[2] == operands[3] ? operands[2] : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
 const Expr *expr_apply(ExprPool *pool, Op op, const Expr *const *operands) {
     Expr wanted = {.op = op};
-    double values[4] = {0};
+    double values[4] = {};
     bool constant = true;
     for (int i = 0; i < op_info[op].arity; i++) {
         wanted.operands[i] = operands[i];

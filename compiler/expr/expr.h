@@ -4,8 +4,6 @@
 
 #include "runtime/support/memory.h"
 
-#include <stdbool.h>
-
 typedef enum {
     OP_CONSTANT,
     OP_ARGUMENT, // number `value` of a definition's variables, or of a step's operands

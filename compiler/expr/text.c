@@ -1,7 +1,7 @@
 // Formulas as text, for comments and dumps.
 #include "compiler/expr/expr.h"
 
-enum { MOST_NODES_SHOWN = 80 };
+constexpr int MOST_NODES_SHOWN = 80;
 
 typedef struct {
     Arena *arena;

@@ -18,7 +18,7 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 ExprList expr_nodes(ExprPool *pool, const Expr *expr) {
-    ExprList list = {0};
+    ExprList list = {};
     unsigned char *seen = allocate(expr->id / 8 + 1, 1);
     collect(pool->arena, expr, seen, &list);
     free(seen);
@@ -61,7 +61,7 @@ static const Expr *rebuild(ExprPool *pool, const Expr *expr, const Expr *const *
     ExprList list = expr_nodes(pool, expr);
     const Expr **rebuilt = ARENA_NEW(pool->arena, const Expr *, list.count);
     for (int i = 0; i < list.count; i++) {
-        const Expr *node = list.nodes[i], *operands[4] = {0};
+        const Expr *node = list.nodes[i], *operands[4] = {};
         for (int k = 0; k < op_info[node->op].arity; k++)
             operands[k] = rebuilt[expr_position(list, node->operands[k])];
         if (node == part)
@@ -75,22 +75,22 @@ static const Expr *rebuild(ExprPool *pool, const Expr *expr, const Expr *const *
 }
 
 const Expr *expr_substitute(ExprPool *pool, const Expr *expr, const Expr *const *arguments) {
-    return rebuild(pool, expr, arguments, NULL, NULL);
+    return rebuild(pool, expr, arguments, nullptr, nullptr);
 }
 
 const Expr *expr_replace(ExprPool *pool, const Expr *expr, const Expr *part, const Expr *with) {
-    return rebuild(pool, expr, NULL, part, with);
+    return rebuild(pool, expr, nullptr, part, with);
 }
 
 double expr_evaluate(ExprPool *pool, const Expr *expr, const double *arguments) {
-    Arena scratch = {0};
+    Arena scratch = {};
     ExprPool borrowed = *pool;
     borrowed.arena = &scratch;
     ExprList list = expr_nodes(&borrowed, expr);
     double *values = ARENA_NEW(&scratch, double, list.count);
     for (int i = 0; i < list.count; i++) {
         const Expr *node = list.nodes[i];
-        double operands[4] = {0};
+        double operands[4] = {};
         for (int k = 0; k < op_info[node->op].arity; k++)
             operands[k] = values[expr_position(list, node->operands[k])];
         values[i] = node->op == OP_CONSTANT   ? node->value

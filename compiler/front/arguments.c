@@ -43,7 +43,7 @@ bool check_operands(Checker *checker, const Statement *statement, int fewest, in
 const Node *sole_operand(Checker *checker, const Statement *statement, const char *example) {
     return statement && check_operands(checker, statement, 1, 1, example)
                ? statement->terms.items[1]
-               : NULL;
+               : nullptr;
 }
 
 bool check_no_arguments(Checker *checker, const Node *node) {
@@ -130,7 +130,7 @@ bool bind_arguments(Checker *checker, const Node *call, const char *callee, Word
 bool read_arguments(Checker *checker, const Node *call, const char *callee, const Slot *slots,
                     double *values) {
     const char *names[MOST_SLOTS];
-    const Node *given[MOST_SLOTS] = {0};
+    const Node *given[MOST_SLOTS] = {};
     int count = 0;
     for (; slots[count].name; count++)
         names[count] = slots[count].name;

@@ -6,7 +6,7 @@
 
 // The values that something may take: some words, which count from 0, or else some numbers.
 typedef struct {
-    const char *words[5]; // up to a NULL
+    const char *words[5]; // up to a null
     double low, high;
     bool whole;
     const char *text; // for numbers that need not be whole: "a number above 0"
@@ -21,12 +21,12 @@ typedef struct {
     double fallback; // NAN if it must be given
 } Slot;
 
-enum { MOST_SLOTS = 8 };
+constexpr int MOST_SLOTS = 8;
 
 // Whether the keyword stands bare, with between `fewest` and `most` operands after it.
 bool check_operands(Checker *checker, const Statement *statement, int fewest, int most,
                     const char *example);
-// The operand of a statement such as `epochs 10`; NULL if the statement is NULL or faulty.
+// The operand of a statement such as `epochs 10`; null if the statement is null or faulty.
 const Node *sole_operand(Checker *checker, const Statement *statement, const char *example);
 bool check_no_arguments(Checker *checker, const Node *node);
 
@@ -34,7 +34,7 @@ bool check_no_arguments(Checker *checker, const Node *node);
 bool read_value(Checker *checker, const Node *node, const char *what, const Domain *domain,
                 double *value);
 
-// Sets given[i] to the argument for names[i], or NULL. The first `positional` may go unnamed.
+// Sets given[i] to the argument for names[i], or null. The first `positional` may go unnamed.
 bool bind_arguments(Checker *checker, const Node *call, const char *callee, Words names,
                     int positional, const Node **given);
 

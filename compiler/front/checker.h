@@ -16,7 +16,7 @@ typedef struct {
     enum { UNREAD, BEING_READ, READ } state;
     Words parameters;    // x, or y and t, and then the rest
     double *defaults;    // for each parameter; NAN if it has none
-    const Expr *formula; // with argument n for parameter n; NULL after an error
+    const Expr *formula; // with argument n for parameter n; null after an error
     int node_count;
     const char *spelling; // made when first needed
 } Definition;
@@ -24,7 +24,7 @@ typedef struct {
 // A layer, with what only the checks need to know of it.
 typedef struct {
     const Statement *statement;
-    const Definition *activation; // NULL for softmax, and after an error
+    const Definition *activation; // null for softmax, and after an error
     Span activation_span;         // of the whole statement, if none is written
     bool understood;              // its kind and its activation are known
 } LayerSource;
@@ -44,7 +44,7 @@ typedef struct {
     int source_count;
     Parameter *parameters;
     int parameter_count;
-    const Definition *loss; // NULL for the cross-entropies, and after an error
+    const Definition *loss; // null for the cross-entropies, and after an error
     const Definition *output_activation;
 } Checker;
 

@@ -29,9 +29,9 @@ static bool check_distinct(Checker *checker, Entry *entries, int count, const ch
 
 // 1, +1 and 1.0 are one category. Longer numbers than a double tells apart are compared as text.
 static const char *category_key(Arena *arena, const Node *node) {
-    enum { EXACT_DIGITS = 15 };
+    constexpr int EXACT_DIGITS = 15;
     bool by_value = node->kind == NODE_NUMBER && strlen(node->text) <= EXACT_DIGITS;
-    return by_value ? spell_number(arena, strtod(node->text, NULL)) : node->text;
+    return by_value ? spell_number(arena, strtod(node->text, nullptr)) : node->text;
 }
 
 static bool read_categories(Checker *checker, const Node *type, Nodes values, int fewest,
@@ -61,7 +61,7 @@ static bool read_categories(Checker *checker, const Node *type, Nodes values, in
 static bool read_options(Checker *checker, const Node *type, Nodes options, bool is_target,
                          Column *column) {
     static const Domain mean = {.words = {"mean"}}, zeros = {.words = {"zeros"}};
-    enum { ABSENT = -1 };
+    constexpr int ABSENT = -1;
     static const Slot number_slots[] = {{"missing", &mean, ABSENT}, {0}};
     static const Slot category_slots[] = {
         {"missing", &zeros, ABSENT}, {"unknown", &zeros, ABSENT}, {0}};
@@ -83,7 +83,7 @@ static bool read_column(Checker *checker, const Node *type, bool is_target, Colu
     column->name = type->name->text;
     if (!read_value(checker, type, "a column's type", &types, &is_category))
         return false;
-    Nodes values = {0}, options = {0};
+    Nodes values = {}, options = {};
     for (int i = 0; i < type->arguments.count; i++) {
         Node *argument = type->arguments.items[i];
         Nodes *list = is_category && !argument->name ? &values : &options;
@@ -94,30 +94,30 @@ static bool read_column(Checker *checker, const Node *type, bool is_target, Colu
            valid;
 }
 
-// NULL if any column has an error.
+// null if any column has an error.
 static Column *read_block(Checker *checker, const Statement *statement, bool is_target) {
     Nodes terms = statement->terms, types = statement->columns;
     if (terms.count > 1 || terms.items[0]->is_call) {
         report(checker->diagnostics, terms.items[terms.count - 1]->whole,
                "only `{` may stand between `%s` and its columns", keyword_of(statement));
-        return NULL;
+        return nullptr;
     }
     if ((types.count == 0 && !statement->broken) || types.count > COLUMN_LIMIT) {
         report(checker->diagnostics, terms.items[0]->span, "`%s` needs from 1 to %d columns",
                keyword_of(statement), COLUMN_LIMIT);
-        return NULL;
+        return nullptr;
     }
     Column *columns = ARENA_NEW(checker->arena, Column, types.count);
     bool valid = !statement->broken;
     for (int i = 0; i < types.count; i++)
         valid &= read_column(checker, types.items[i], is_target, &columns[i]);
-    return valid ? columns : NULL;
+    return valid ? columns : nullptr;
 }
 
 // Over both blocks, since a target that is also an input would give the answer away.
 static void check_column_names(Checker *checker) {
     const Statement *blocks[] = {find_setting(checker, "input"), find_setting(checker, "target")};
-    Entry *entries = NULL;
+    Entry *entries = nullptr;
     int count = 0;
     for (int b = 0; b < COUNT_OF(blocks); b++)
         for (int i = 0; blocks[b] && i < blocks[b]->columns.count; i++) {
@@ -148,15 +148,15 @@ static bool read_shape(Checker *checker, const Node *node, Shape *shape) {
         return report(checker->diagnostics, node->span, "the input must have from 1 to %d values",
                       UNIT_LIMIT);
     *shape = (Shape){rank, (int)sizes[0], rank == 3 ? (int)sizes[1] : 1,
-                     rank == 1 ? 1 : (int)sizes[rank - 1]};
+                     rank > 1 ? (int)sizes[rank - 1] : 1};
     return true;
 }
 
 static void report_no_input(Checker *checker) {
-    const Statement *first = checker->source_count ? checker->sources[0].statement : NULL;
+    const Statement *first = checker->source_count ? checker->sources[0].statement : nullptr;
     if (first && first->broken)
         return; // it may be the input
-    report(checker->diagnostics, first ? first->span : (Span){0}, "the network has no input");
+    report(checker->diagnostics, first ? first->span : (Span){}, "the network has no input");
     hint(checker->diagnostics, "start with a line like `input 4` or `input 1x28x28`");
 }
 
@@ -177,7 +177,7 @@ void read_input(Checker *checker) {
             units += signature->input_columns[i].categories
                          ? signature->input_columns[i].category_count
                          : 1;
-        signature->input = units ? (Shape){1, units, 1, 1} : (Shape){0};
+        signature->input = units ? (Shape){1, units, 1, 1} : (Shape){};
     }
 }
 

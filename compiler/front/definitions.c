@@ -37,7 +37,7 @@ Definition *find_definition(const Checker *checker, const char *name, const Defi
         if (visible && strcmp(definition->name, name) == 0)
             return definition;
     }
-    return NULL;
+    return nullptr;
 }
 
 Definition *find_built_in(const Checker *checker, const char *name) {
@@ -45,7 +45,7 @@ Definition *find_built_in(const Checker *checker, const char *name) {
 }
 
 Words definition_names(Checker *checker, DefinitionKind kind) {
-    Words names = {0};
+    Words names = {};
     for (int i = 0; i < checker->definition_count; i++)
         if (checker->definitions[i].kind == kind)
             ARENA_PUSH(checker->arena, names.items, names.count, checker->definitions[i].name);
@@ -65,11 +65,11 @@ Definition *resolve_term(Checker *checker, const Node *term, DefinitionKind kind
     }
     report(checker->diagnostics, term->span, "unknown %s `%s`", kind_names[kind], term->text);
     suggest(checker->diagnostics, term->text, definition_names(checker, kind));
-    return NULL;
+    return nullptr;
 }
 
 static bool check_new_name(Checker *checker, const Node *name) {
-    const Definition *earlier = find_definition(checker, name->text, NULL);
+    const Definition *earlier = find_definition(checker, name->text, nullptr);
     if (earlier && !earlier->built_in)
         return report(checker->diagnostics, name->span, "`%s` is defined twice", name->text);
     if (is_compilers_own(name->text)) {
@@ -164,13 +164,14 @@ bool use_definition(Checker *checker, Definition *definition, const Node *call) 
         return report_recursion(checker, call);
     definition->used = true;
     read_definition(checker, definition);
-    return definition->formula != NULL;
+    return definition->formula != nullptr;
 }
 
 // Appends each of the user's definitions that the expression calls, unless it is listed already.
 static void list_callees(const Checker *checker, const Node *node, const Definition *scope,
                          const Definition **list, int *count) {
-    const Definition *callee = node->is_call ? find_definition(checker, node->text, scope) : NULL;
+    const Definition *callee =
+        node->is_call ? find_definition(checker, node->text, scope) : nullptr;
     bool is_new = callee && !callee->built_in;
     for (int i = 0; i < *count && is_new; i++)
         is_new = list[i] != callee;
@@ -186,7 +187,7 @@ static const char *spell_with_callees(Checker *checker, const Definition *defini
         ARENA_NEW(checker->arena, const Definition *, checker->definition_count);
     int count = 0;
     list[count++] = definition;
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
     if (!stream)

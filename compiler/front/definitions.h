@@ -12,10 +12,10 @@ void declare_definition(Checker *checker, const Statement *statement, bool built
 // Checks those that nothing has used yet, so that their errors are reported too.
 void read_definitions(Checker *checker);
 
-// What the name means in the body of `scope`, or in a statement if that is NULL.
+// What the name means in the body of `scope`, or in a statement if that is null.
 Definition *find_definition(const Checker *checker, const char *name, const Definition *scope);
 Definition *find_built_in(const Checker *checker, const char *name);
-// The definition that a term of a statement names, or NULL with an error.
+// The definition that a term of a statement names, or null with an error.
 Definition *resolve_term(Checker *checker, const Node *term, DefinitionKind kind);
 // Whether the definition has a formula for this call to use.
 bool use_definition(Checker *checker, Definition *definition, const Node *call);

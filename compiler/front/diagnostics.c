@@ -9,10 +9,13 @@
 #include <string.h>
 #include <wchar.h>
 
-enum { MOST_CHOICES_LISTED = 16, TAB_WIDTH = 4 };
+constexpr int MOST_CHOICES_LISTED = 16;
+constexpr int TAB_WIDTH = 4;
 
 // A long line is shown from this many bytes before the error to this many after its start.
-enum { BYTES_SHOWN_BEFORE = 100, BYTES_SHOWN_AFTER = 120, MESSAGE_BYTES_SHOWN = 400 };
+constexpr int BYTES_SHOWN_BEFORE = 100;
+constexpr int BYTES_SHOWN_AFTER = 120;
+constexpr int MESSAGE_BYTES_SHOWN = 400;
 
 bool report(Diagnostics *diagnostics, Span span, const char *format, ...) {
     if (diagnostics->count++ >= ERROR_LIMIT)
@@ -20,7 +23,7 @@ bool report(Diagnostics *diagnostics, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     diagnostics->items[diagnostics->count - 1] =
-        (Diagnostic){span, arena_vformat(diagnostics->arena, format, arguments), NULL};
+        (Diagnostic){span, arena_vformat(diagnostics->arena, format, arguments), nullptr};
     va_end(arguments);
     return false;
 }
@@ -42,7 +45,7 @@ bool hint(Diagnostics *diagnostics, const char *format, ...) {
 
 const char *likely_meaning(const char *word, Words choices) {
     const char *nearest = nearest_word(word, choices.items, choices.count);
-    return nearest && strlen(word) > 1 && is_misspelling_of(word, nearest) ? nearest : NULL;
+    return nearest && strlen(word) > 1 && is_misspelling_of(word, nearest) ? nearest : nullptr;
 }
 
 bool suggest(Diagnostics *diagnostics, const char *word, Words choices) {
@@ -122,7 +125,7 @@ static void print_excerpt(FILE *stream, Position position, int bytes, Palette pa
     int cells = print_visibly(stream, start, end);
     print_visibly(stream, end, last);
     fprintf(stream, "%s\n%*s | %*s%s^", *last && *last != '\n' ? "..." : "",
-            snprintf(NULL, 0, "%5d", position.line), "", indent, "", palette.green);
+            snprintf(nullptr, 0, "%5d", position.line), "", indent, "", palette.green);
     for (int i = 1; i < cells; i++)
         fputc('~', stream);
     fprintf(stream, "%s\n", palette.plain);
@@ -154,7 +157,7 @@ void diagnostics_print(Diagnostics *diagnostics, FILE *stream) {
     int shown = diagnostics->count < ERROR_LIMIT ? diagnostics->count : ERROR_LIMIT;
     qsort(diagnostics->items, shown, sizeof *diagnostics->items, compare_places);
 
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL); // for wcwidth
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr); // for wcwidth
     locale_t previous = uselocale(unicode);
     Position position = {diagnostics->text, diagnostics->text, 1, 1};
     for (int i = 0; i < shown; i++) {

@@ -5,7 +5,6 @@
 #include "compiler/front/limits.h"
 #include "runtime/support/memory.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -28,16 +27,17 @@ typedef struct {
 } Diagnostics;
 
 // Each returns false, so that `return report(...)` reads as one thought.
-bool report(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+[[gnu::format(printf, 3, 4)]] bool report(Diagnostics *diagnostics, Span span, const char *format,
+                                          ...);
 // Says what to do about the last error, unless that has been said.
-bool hint(Diagnostics *diagnostics, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] bool hint(Diagnostics *diagnostics, const char *format, ...);
 
 typedef struct {
     const char **items;
     int count;
 } Words;
 
-// The choice that `word` looks like a slip for, or NULL.
+// The choice that `word` looks like a slip for, or null.
 const char *likely_meaning(const char *word, Words choices);
 // Hints "did you mean" for the last error, or else lists the choices if they are few.
 bool suggest(Diagnostics *diagnostics, const char *word, Words choices);

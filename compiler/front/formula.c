@@ -10,7 +10,7 @@
 #include <string.h>
 
 // Lets a function that gives a formula end in `return refused(report(...))`.
-static const Expr *refused(bool reported) { return (void)reported, NULL; }
+static const Expr *refused([[maybe_unused]] bool reported) { return nullptr; }
 
 static bool fits_float(const Expr *expr) {
     return expr->op != OP_CONSTANT || fabs(expr->value) <= FLT_MAX;
@@ -28,7 +28,7 @@ static bool check_node(Checker *checker, const Expr *expr, Span span) {
 // Every node is checked, since simplification folds constants anywhere in a formula.
 static const Expr *checked(Checker *checker, const Expr *formula, Span span) {
     if (!formula)
-        return NULL;
+        return nullptr;
     ExprList list = expr_nodes(checker->network->pool, formula);
     if (list.count > FORMULA_NODE_LIMIT || formula->depth > FORMULA_DEPTH_LIMIT)
         return refused(report(checker->diagnostics, span,
@@ -37,14 +37,14 @@ static const Expr *checked(Checker *checker, const Expr *formula, Span span) {
                               FORMULA_NODE_LIMIT, FORMULA_DEPTH_LIMIT));
     for (int i = 0; i < list.count; i++)
         if (!check_node(checker, list.nodes[i], span))
-            return NULL;
+            return nullptr;
     return formula;
 }
 
 static const Expr *inline_call(Checker *checker, const Node *call, const Definition *definition,
                                const Expr *const *arguments) {
     if (checker->inlined_nodes > INLINED_NODE_LIMIT)
-        return NULL; // as has been reported
+        return nullptr; // as has been reported
     checker->inlined_nodes += definition->node_count;
     if (checker->inlined_nodes > INLINED_NODE_LIMIT)
         return refused(report(checker->diagnostics, call->whole,
@@ -58,7 +58,7 @@ static const Expr *translate(Checker *checker, const Node *node, const Definitio
 // Fills arguments[first...] from the call, and from the definition's defaults.
 static bool translate_arguments(Checker *checker, const Node *call, const Definition *definition,
                                 int first, const Definition *scope, const Expr **arguments) {
-    const Node *given[DEFINITION_PARAMETER_LIMIT] = {0};
+    const Node *given[DEFINITION_PARAMETER_LIMIT] = {};
     Words names = {definition->parameters.items + first, definition->parameters.count - first};
     int positional = definition->built_in ? variable_count(definition->kind) + 1 - first
                                           : DEFINITION_PARAMETER_LIMIT;
@@ -116,7 +116,7 @@ static const Expr *translate_operation(Checker *checker, const Node *node,
     const Expr *sides[2] = {expr_constant(pool, 0)}; // -x is 0 - x
     int count = node->arguments.count, row = 0;
     if (!translate_operands(checker, node, count, scope, sides + 2 - count))
-        return NULL;
+        return nullptr;
     while (row + 1 < COUNT_OF(operators) && strcmp(operators[row].symbol, node->text) != 0)
         row++;
     bool swapped = operators[row].swapped, negated = operators[row].negated;
@@ -143,30 +143,30 @@ static void report_unknown_function(Checker *checker, const Node *call) {
 
 static const Expr *translate_call(Checker *checker, const Node *call, const Definition *scope) {
     ExprPool *pool = checker->network->pool;
-    const Expr *arguments[DEFINITION_PARAMETER_LIMIT] = {0};
+    const Expr *arguments[DEFINITION_PARAMETER_LIMIT] = {};
     Definition *definition = find_definition(checker, call->text, scope);
     if (definition)
         return use_definition(checker, definition, call) &&
                        translate_arguments(checker, call, definition, 0, scope, arguments)
                    ? inline_call(checker, call, definition, arguments)
-                   : NULL;
+                   : nullptr;
     if (strcmp(call->text, "if") == 0)
         return translate_operands(checker, call, 3, scope, arguments)
                    ? expr_if(pool, arguments[0], arguments[1], arguments[2])
-                   : NULL;
+                   : nullptr;
     for (Op op = 0; op < OP_COUNT; op++)
         if (op_info[op].callable && strcmp(op_info[op].name, call->text) == 0)
             return translate_operands(checker, call, op_info[op].arity, scope, arguments)
                        ? expr_apply(pool, op, arguments)
-                       : NULL;
+                       : nullptr;
     if (scope && strcmp(scope->name, call->text) == 0)
         return refused(report_recursion(checker, call));
     report_unknown_function(checker, call);
-    return NULL;
+    return nullptr;
 }
 
 static const Expr *translate_word(Checker *checker, const Node *word, const Definition *scope) {
-    Words variables = scope ? scope->parameters : (Words){0};
+    Words variables = scope ? scope->parameters : (Words){};
     int index = find_word(variables, word->text);
     if (index >= 0)
         return expr_argument(checker->network->pool, index);
@@ -181,7 +181,7 @@ static const Expr *translate_word(Checker *checker, const Node *word, const Defi
 static const Expr *translate_any(Checker *checker, const Node *node, const Definition *scope) {
     switch (node->kind) {
     case NODE_NUMBER:
-        return expr_constant(checker->network->pool, strtod(node->text, NULL));
+        return expr_constant(checker->network->pool, strtod(node->text, nullptr));
     case NODE_OPERATOR:
         return translate_operation(checker, node, scope);
     case NODE_WORD:
@@ -202,7 +202,7 @@ static const Expr *translate(Checker *checker, const Node *node, const Definitio
     checker->nesting--;
     if (expr && expr->depth > FORMULA_DEPTH_LIMIT)
         return checked(checker, expr, node->whole);
-    return expr && check_node(checker, expr, node->whole) ? expr : NULL;
+    return expr && check_node(checker, expr, node->whole) ? expr : nullptr;
 }
 
 const Expr *read_formula(Checker *checker, const Node *node, const Definition *scope) {
@@ -210,10 +210,10 @@ const Expr *read_formula(Checker *checker, const Node *node, const Definition *s
 }
 
 bool read_constant(Checker *checker, const Node *node, double *value) {
-    const Expr *constant = translate(checker, node, NULL);
+    const Expr *constant = translate(checker, node, nullptr);
     if (constant)
         *value = constant->value;
-    return constant != NULL;
+    return constant != nullptr;
 }
 
 // Differentiating makes new constants: the slope of (-2)^x holds log(-2).
@@ -230,13 +230,13 @@ static bool check_slope(Checker *checker, const Expr *formula, const Node *term)
 const Expr *read_use(Checker *checker, const Node *term, Definition *definition,
                      const char **text) {
     Arena *arena = checker->arena;
-    const Expr *arguments[DEFINITION_PARAMETER_LIMIT] = {0};
+    const Expr *arguments[DEFINITION_PARAMETER_LIMIT] = {};
     int first = variable_count(definition->kind);
     for (int i = 0; i < first; i++)
         arguments[i] = expr_argument(checker->network->pool, i);
     if (!use_definition(checker, definition, term) ||
-        !translate_arguments(checker, term, definition, first, NULL, arguments))
-        return NULL;
+        !translate_arguments(checker, term, definition, first, nullptr, arguments))
+        return nullptr;
     int count = definition->parameters.count;
     *text = definition->name;
     for (int i = first; i < count; i++)
@@ -245,5 +245,5 @@ const Expr *read_use(Checker *checker, const Node *term, Definition *definition,
                              spell_number(arena, arguments[i]->value), i + 1 == count ? ")" : "");
     const Expr *formula =
         checked(checker, inline_call(checker, term, definition, arguments), term->whole);
-    return formula && check_slope(checker, formula, term) ? formula : NULL;
+    return formula && check_slope(checker, formula, term) ? formula : nullptr;
 }

@@ -1,4 +1,4 @@
-// From expressions of the tree to formulas, with calls inlined. Errors are reported, and give NULL.
+// From expressions of the tree to formulas, with calls inlined. Errors are reported, and give null.
 #ifndef COMPILER_FRONT_FORMULA_H
 #define COMPILER_FRONT_FORMULA_H
 

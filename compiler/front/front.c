@@ -8,7 +8,7 @@
 static void read_prelude(Checker *checker) {
     Diagnostics *diagnostics = checker->diagnostics;
     diagnostics->text = embedded_text("grammar/prelude.nn");
-    Tree tree = {0};
+    Tree tree = {};
     parse(diagnostics, &tree);
     for (int i = 0; i < tree.count; i++)
         declare_definition(checker, &tree.statements[i], true);
@@ -16,7 +16,7 @@ static void read_prelude(Checker *checker) {
 }
 
 static void read_description(Checker *checker, const Description *description) {
-    Tree tree = {0};
+    Tree tree = {};
     if (!take_source(checker->diagnostics, description->text, description->length) ||
         !parse(checker->diagnostics, &tree))
         return;
@@ -49,7 +49,7 @@ Network *read_network(Arena *arena, const Description *description, FILE *diagno
     }
     if (errors.count > 0) {
         diagnostics_print(&errors, diagnostics);
-        return NULL;
+        return nullptr;
     }
     network->blueprint.description = errors.text;
     network->blueprint.architecture = spell_architecture(arena, network);

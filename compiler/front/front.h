@@ -12,10 +12,10 @@ typedef struct {
     const char *text;
     size_t length;
     bool for_training; // whether a network that can run but not learn is an error
-    FILE *tree_dump;   // where to print the syntax tree, or NULL
+    FILE *tree_dump;   // where to print the syntax tree, or null
 } Description;
 
-// Returns NULL if the description has errors, having printed them all on `diagnostics`.
+// Returns null if the description has errors, having printed them all on `diagnostics`.
 Network *read_network(Arena *arena, const Description *description, FILE *diagnostics);
 
 #endif

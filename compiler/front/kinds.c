@@ -12,7 +12,7 @@ static const Domain paddings = {.high = KERNEL_LIMIT, .whole = true};
 static const Domain inits = {.words = {"he", "xavier", "lecun", "zeros"}};
 static const Initialiser initialisers[] = {INIT_HE, INIT_XAVIER, INIT_LECUN, INIT_ZEROS};
 
-enum { SUITS_ACTIVATION = -1 };
+constexpr int SUITS_ACTIVATION = -1;
 
 // Both lists end with the arguments that add_weights takes.
 static const Slot dense_slots[] = {{"init", &inits, SUITS_ACTIVATION},
@@ -152,7 +152,7 @@ static bool build_batch_norm(Draft *draft) {
 
 static bool build_layer_norm(Draft *draft) {
     Layer *layer = draft->layer;
-    Parameter tensor = {0};
+    Parameter tensor = {};
     tensor.rank = shape_sizes(layer->input, tensor.shape);
     layer->output = layer->input;
     add_scale_and_shift(draft, tensor);

@@ -15,9 +15,9 @@ typedef struct {
 
 typedef struct {
     const char *keyword, *example;
-    const char *operand;  // what messages call it; NULL if there is none
-    const Domain *values; // of the operand; NULL for a label
-    const Slot *slots;    // the arguments that may follow the operand, or NULL
+    const char *operand;  // what messages call it; null if there is none
+    const Domain *values; // of the operand; null for a label
+    const Slot *slots;    // the arguments that may follow the operand, or null
     bool has_activation, has_parameters;
     // Sets the layer's output, parameters and text, or reports why its input does not fit.
     bool (*build)(Draft *draft);

@@ -11,12 +11,12 @@ void list_layer_keywords(Arena *arena, Words *words) {
         ARENA_PUSH(arena, words->items, words->count, layer_kinds[i].keyword);
 }
 
-// NULL for a statement that could not be made out.
+// null for a statement that could not be made out.
 static const Kind *kind_of(const Statement *statement) {
     for (int i = 0; i < layer_kind_count; i++)
         if (strcmp(layer_kinds[i].keyword, keyword_of(statement)) == 0)
             return &layer_kinds[i];
-    return NULL;
+    return nullptr;
 }
 
 static int find_label(const Network *network, const char *label) {
@@ -36,13 +36,13 @@ static void assign_labels(Checker *checker) {
                    label->text);
         else if (label)
             check_plain_name(checker, label, "a label");
-        network->layers[i].label = label ? label->text : NULL;
+        network->layers[i].label = label ? label->text : nullptr;
     }
     for (int i = 0, number = 0; i < network->layer_count; i++) {
         const Kind *kind = kind_of(checker->sources[i].statement);
         while (kind && kind->has_parameters && !network->layers[i].label) {
             const char *label = arena_format(checker->arena, "layer%d", ++number);
-            network->layers[i].label = find_label(network, label) < 0 ? label : NULL;
+            network->layers[i].label = find_label(network, label) < 0 ? label : nullptr;
         }
     }
 }
@@ -59,7 +59,7 @@ static bool read_label_operand(Draft *draft) {
                       operand->text);
     if (index >= 0)
         return true;
-    Words labels = {0};
+    Words labels = {};
     for (int i = 0; i < own; i++)
         if (checker->sources[i].statement->label)
             ARENA_PUSH(checker->arena, labels.items, labels.count,
@@ -86,21 +86,21 @@ static bool read_operand(Draft *draft, const Kind *kind) {
            valid;
 }
 
-// Returns its fixed spelling, which is empty for `linear`; or NULL after an error.
+// Returns its fixed spelling, which is empty for `linear`; or null after an error.
 static const char *read_activation(Checker *checker, const Node *term, Layer *layer,
                                    LayerSource *source) {
     source->activation_span = term ? term->whole : source->statement->span;
     if (term && term->kind == NODE_WORD && strcmp(term->text, "softmax") == 0) {
-        layer->activation = (Activation){"softmax", NULL};
-        return check_no_arguments(checker, term) ? " softmax" : NULL;
+        layer->activation = (Activation){"softmax", nullptr};
+        return check_no_arguments(checker, term) ? " softmax" : nullptr;
     }
     Definition *definition =
         term ? resolve_term(checker, term, DEFINES_ACTIVATION) : find_built_in(checker, "linear");
-    const char *text = NULL;
+    const char *text = nullptr;
     const Expr *formula =
-        definition ? read_use(checker, term ? term : &(Node){0}, definition, &text) : NULL;
+        definition ? read_use(checker, term ? term : &(Node){}, definition, &text) : nullptr;
     if (!formula)
-        return NULL;
+        return nullptr;
     source->activation = definition;
     layer->activation = (Activation){definition->name, formula};
     if (is_built_in(definition, "linear"))
@@ -141,7 +141,7 @@ static void read_layer(Checker *checker, Layer *layer, LayerSource *source) {
     layer->kind = (LayerKind)(kind - layer_kinds);
     Draft draft = {checker, layer, .operand = terms.items[operands]};
     bool valid = !operands || read_operand(&draft, kind);
-    const Node *term = terms.count > operands + 1 ? terms.items[operands + 1] : NULL;
+    const Node *term = terms.count > operands + 1 ? terms.items[operands + 1] : nullptr;
     const char *activation = read_activation(checker, term, layer, source);
     source->understood = valid && activation;
 
@@ -153,7 +153,7 @@ static void read_layer(Checker *checker, Layer *layer, LayerSource *source) {
         layer->text =
             arena_format(checker->arena, "%s%s", layer->text, activation ? activation : "");
     else
-        layer->output = (Shape){0};
+        layer->output = (Shape){};
 }
 
 void read_layers(Checker *checker) {

@@ -18,14 +18,14 @@ typedef enum {
 
 typedef struct {
     const char *name;    // "linear" if none is written
-    const Expr *formula; // of argument 0, with every call inlined; NULL for softmax
+    const Expr *formula; // of argument 0, with every call inlined; null for softmax
 } Activation;
 
-enum { NO_PARAMETER = -1 };
+constexpr int NO_PARAMETER = -1;
 
 typedef struct {
     LayerKind kind;
-    const char *label; // NULL only if it has no parameters and the user gave none
+    const char *label; // null only if it has no parameters and the user gave none
     const char *text;  // in a fixed spelling, such as "dense 16 relu"
     Shape input, output;
     Activation activation;
@@ -47,7 +47,7 @@ typedef enum {
 typedef struct {
     LossKind kind;
     const char *name;
-    const Expr *formula; // of arguments 0 (output) and 1 (target); NULL for the cross-entropies
+    const Expr *formula; // of arguments 0 (output) and 1 (target); null for the cross-entropies
 } Loss;
 
 typedef struct {
@@ -55,7 +55,7 @@ typedef struct {
     Layer *layers;
     int layer_count;
     Loss loss;
-    const char *untrainable; // why it cannot learn, such as a hidden step layer; or NULL
+    const char *untrainable; // why it cannot learn, such as a hidden step layer; or null
     ExprPool *pool;          // of its formulas
 } Network;
 

@@ -101,7 +101,7 @@ static bool read_loss_term(Checker *checker, const Node *term, bool written) {
     Definition *definition =
         written ? resolve_term(checker, term, DEFINES_LOSS) : find_built_in(checker, term->text);
     const char *spelling;
-    loss->formula = definition ? read_use(checker, term, definition, &spelling) : NULL;
+    loss->formula = definition ? read_use(checker, term, definition, &spelling) : nullptr;
     checker->loss = definition;
     return loss->formula && check_loss_teaches(checker, term);
 }
@@ -119,7 +119,7 @@ static void check_loss_fits(Checker *checker, const Node *term, int last) {
     const char *needed = loss->kind == LOSS_CROSS_ENTROPY           ? "softmax"
                          : loss->kind == LOSS_BINARY_CROSS_ENTROPY  ? "sigmoid"
                          : is_built_in(checker->loss, "perceptron") ? "step"
-                                                                    : NULL;
+                                                                    : nullptr;
     const char *fitting = default_loss(checker, last);
     if (!needed || strcmp(loss->name, fitting) == 0)
         return;

@@ -11,7 +11,7 @@
 #include <string.h>
 
 static bool scan_tokens(Parser *parser, yyscan_t scanner) {
-    Span span = {0};
+    Span span = {};
     for (int kind; (kind = scan(&span, scanner)) != TOKEN_END;) {
         if (parser->token_count == TOKEN_LIMIT)
             return report(parser->diagnostics, span, "a description may hold at most %d tokens",
@@ -38,7 +38,7 @@ static bool tokenise(Parser *parser) {
 }
 
 static void match_brackets(Parser *parser) {
-    Token **parentheses = allocate(parser->token_count, sizeof *parentheses), *brace = NULL;
+    Token **parentheses = allocate(parser->token_count, sizeof *parentheses), *brace = nullptr;
     int depth = 0;
     for (Token *token = parser->tokens; token < parser->tokens + parser->token_count; token++) {
         if (token->kind == '(') {
@@ -48,7 +48,7 @@ static void match_brackets(Parser *parser) {
         } else if (token->kind == '{' || token->kind == '}') {
             if (token->kind == '}' && brace)
                 brace->closed = true;
-            brace = token->kind == '{' ? token : NULL;
+            brace = token->kind == '{' ? token : nullptr;
             depth = 0;
         }
     }
@@ -119,7 +119,7 @@ static Node *value_of(Parser *parser, Token token) {
     case TOKEN_POWER:
         return leaf(parser, NODE_OPERATOR, token.span);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -150,8 +150,8 @@ int yylex(YYSTYPE *value, Span *span, Parser *parser) {
     return token.kind;
 }
 
-void yyerror(const Span *span, Parser *parser, const char *message) {
-    (void)message; // always that the parser's stack is full
+void yyerror(const Span *span, Parser *parser, const char *) {
+    // The message is always that the parser's stack is full.
     report(parser->diagnostics, *span, "this is nested too deeply");
 }
 

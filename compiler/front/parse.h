@@ -28,7 +28,7 @@ typedef struct {
 void add_statement(Parser *parser, Statement statement, Span span);
 void add_broken_statement(Parser *parser, Span span);
 
-// Reports the token that was read last, and skips what is left of its line. `expected` is NULL
+// Reports the token that was read last, and skips what is left of its line. `expected` is null
 // where the statement could have ended.
 void report_syntax_error(Parser *parser, const char *expected);
 

@@ -1,5 +1,5 @@
 // What an activation is like, found from its formula so that a user's own gets the same defaults
-// and checks as a built-in. A NULL formula is softmax.
+// and checks as a built-in. A null formula is softmax.
 #ifndef COMPILER_FRONT_PROFILE_H
 #define COMPILER_FRONT_PROFILE_H
 

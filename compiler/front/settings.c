@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_BATCH = 32, DEFAULT_SEED = 1 };
+constexpr int DEFAULT_BATCH = 32;
+constexpr int DEFAULT_SEED = 1;
 
 static const Domain some_epochs = {.low = 1, .high = EPOCH_LIMIT, .whole = true};
 static const Domain any_epochs = {.high = EPOCH_LIMIT, .whole = true};
@@ -21,9 +22,8 @@ typedef struct {
 } Method;
 
 #define ADAM_SLOTS                                                                                 \
-    {"beta1", &fraction_values, 0.9}, {"beta2", &fraction_values, 0.999}, {                        \
-        "epsilon", &positive_values, 1e-8                                                          \
-    }
+    {"beta1", &fraction_values, 0.9}, {"beta2", &fraction_values, 0.999},                          \
+        {"epsilon", &positive_values, 1e-8}
 
 static const Method optimizers[] = {
     [OPTIMIZER_SGD] = {"sgd",
@@ -61,7 +61,7 @@ typedef struct {
 
 static bool read_method(Checker *checker, const Node *term, const char *what, const Method *methods,
                         int count, Choice *choice) {
-    Words names = {0};
+    Words names = {};
     for (int i = 0; i < count; i++)
         ARENA_PUSH(checker->arena, names.items, names.count, methods[i].name);
     int index = term->kind == NODE_WORD ? find_word(names, term->text) : -1;
@@ -160,10 +160,10 @@ static void read_precision(Checker *checker, const Node *operand, Settings *sett
     settings->bf16 = value_of(checker, operand, "`precision`", &precisions, 0) == 1;
 }
 
-static void read_scale(Checker *checker, const Node *operand, Settings *settings) {
+static void read_scale(Checker *checker, const Node *operand, Settings *) {
     static const Domain scales = {
         .words = {[SCALE_NONE] = "none", [SCALE_STANDARD] = "standard", [SCALE_RANGE] = "range"}};
-    (void)settings; // scaling outlasts training, so it is part of the signature
+    // Scaling outlasts training, so it is part of the signature.
     Signature *signature = &checker->network->blueprint.signature;
     signature->input_scale = (InputScale)value_of(checker, operand, "`scale`", &scales, SCALE_NONE);
     signature->scale_is_written = true;
@@ -171,7 +171,7 @@ static void read_scale(Checker *checker, const Node *operand, Settings *settings
 
 // Read as digits, since a double holds only 53 bits of a seed.
 static void read_seed(Checker *checker, const Node *operand, Settings *settings) {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     settings->seed = strtoull(operand->text, &end, 10);
     if (operand->kind != NODE_NUMBER || operand->is_call || operand->text[0] == '-' || *end ||
@@ -185,10 +185,10 @@ static const struct {
     const char *keyword, *example;
     void (*read)(Checker *checker, const Node *operand, Settings *settings);
 } table[] = {
-    {"network", NULL, NULL},
-    {"input", NULL, NULL},
-    {"target", NULL, NULL},
-    {"loss", NULL, NULL},
+    {"network", nullptr, nullptr},
+    {"input", nullptr, nullptr},
+    {"target", nullptr, nullptr},
+    {"loss", nullptr, nullptr},
     {"optimizer", "optimizer adam(rate = 0.001)", read_optimizer},
     {"schedule", "schedule cosine(warmup = 2)", read_schedule},
     {"batch", "batch 32", read_batch},
@@ -227,7 +227,9 @@ void read_settings(Checker *checker) {
     Settings *settings = &checker->network->blueprint.settings;
     set_defaults(checker, settings);
     for (int i = 0; i < COUNT_OF(table); i++) {
-        const Statement *statement = table[i].read ? find_setting(checker, table[i].keyword) : NULL;
+        if (!table[i].read)
+            continue;
+        const Statement *statement = find_setting(checker, table[i].keyword);
         const Node *operand = sole_operand(checker, statement, table[i].example);
         if (operand)
             table[i].read(checker, operand, settings);

@@ -36,10 +36,10 @@ bool take_source(Diagnostics *diagnostics, const char *bytes, size_t length) {
     static const char utf8_mark[] = "\xEF\xBB\xBF";
     diagnostics->text = "";
     if (length > DESCRIPTION_BYTES_LIMIT)
-        return report(diagnostics, (Span){0}, "a description may hold at most %d MiB",
+        return report(diagnostics, (Span){}, "a description may hold at most %d MiB",
                       DESCRIPTION_BYTES_LIMIT >> 20);
     if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF")) {
-        report(diagnostics, (Span){0}, "this file is UTF-16");
+        report(diagnostics, (Span){}, "this file is UTF-16");
         return hint(diagnostics, "save it as UTF-8");
     }
     size_t skipped = starts_with(bytes, length, utf8_mark) ? strlen(utf8_mark) : 0;

@@ -50,7 +50,7 @@ static long take_digits(const char **text, int base, size_t fewest, size_t most)
     const char *alphabet = base == 8 ? "01234567" : "0123456789abcdefABCDEF";
     for (; count < most && **text && strchr(alphabet, **text); count++)
         digits[count] = *(*text)++;
-    return count < fewest ? 0 : strtol(digits, NULL, base);
+    return count < fewest ? 0 : strtol(digits, nullptr, base);
 }
 
 // Consumes what follows a backslash. Returns the number of bytes written, or 0 for a bad escape.
@@ -80,11 +80,11 @@ const char *string_value(Arena *arena, const char *token) {
         *out = *text++;
         int bytes = *out == '\\' ? take_escape(&text, out) : 1;
         if (bytes == 0)
-            return NULL;
+            return nullptr;
         out += bytes;
     }
     for (const char *at = value; *at; at += utf8_first(at).bytes)
         if (utf8_first(at).code == NOT_UTF8)
-            return NULL;
+            return nullptr;
     return value;
 }

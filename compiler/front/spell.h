@@ -4,8 +4,6 @@
 
 #include "runtime/support/memory.h"
 
-#include <stdbool.h>
-
 // Letters, digits and underscores of ASCII, with no digit first.
 bool is_identifier(const char *text);
 
@@ -18,7 +16,7 @@ const char *spell_string(Arena *arena, const char *text);
 // In one spelling for each value, which reads back as the same float.
 const char *spell_number(Arena *arena, double value);
 
-// What a string token stands for; NULL if an escape is unknown, or gives a NUL or broken UTF-8.
+// What a string token stands for; null if an escape is unknown, or gives a NUL or broken UTF-8.
 const char *string_value(Arena *arena, const char *token);
 
 #endif

@@ -14,7 +14,7 @@ const Statement *find_setting(const Checker *checker, const char *keyword) {
     for (int i = 0; i < checker->setting_count; i++)
         if (strcmp(keyword_of(checker->settings[i]), keyword) == 0)
             return checker->settings[i];
-    return NULL;
+    return nullptr;
 }
 
 static void add_setting(Checker *checker, const Statement *statement) {
@@ -65,7 +65,7 @@ static const Statement *replace_unknown(Checker *checker, const Sorter *sorter,
         hint(diagnostics, "`dense` flattens its input by itself");
 
     Statement *stand_in = arena_copy(checker->arena, statement, 1, sizeof *statement);
-    stand_in->terms = nodes_append(checker->arena, (Nodes){0}, keyword);
+    stand_in->terms = nodes_append(checker->arena, (Nodes){}, keyword);
     stand_in->broken = true;
     return stand_in;
 }
@@ -83,7 +83,7 @@ static bool sort_statement(Checker *checker, Sorter *sorter, const Statement *st
 }
 
 bool sort_statements(Checker *checker, const Tree *tree) {
-    Sorter sorter = {0};
+    Sorter sorter = {};
     list_layer_keywords(checker->arena, &sorter.keywords);
     sorter.layer_keyword_count = sorter.keywords.count;
     list_setting_keywords(checker->arena, &sorter.keywords);

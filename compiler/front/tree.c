@@ -27,7 +27,7 @@ Node *node_operation(Arena *arena, Node *left, Node *symbol, Node *right) {
         right->span = right->whole = whole;
         return right;
     }
-    Nodes operands = left ? nodes_append(arena, (Nodes){0}, left) : (Nodes){0};
+    Nodes operands = left ? nodes_append(arena, (Nodes){}, left) : (Nodes){};
     return node_with_arguments(symbol, nodes_append(arena, operands, right), whole);
 }
 
@@ -40,9 +40,9 @@ const char *keyword_of(const Statement *statement) {
 }
 
 static void spell_token(const Node *node, FILE *stream) {
-    Arena scratch = {0};
+    Arena scratch = {};
     fputs(node->kind == NODE_STRING   ? spell_string(&scratch, node->text)
-          : node->kind == NODE_NUMBER ? spell_number(&scratch, strtod(node->text, NULL))
+          : node->kind == NODE_NUMBER ? spell_number(&scratch, strtod(node->text, nullptr))
                                       : node->text,
           stream);
     arena_free(&scratch);

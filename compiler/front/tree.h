@@ -41,7 +41,7 @@ typedef struct {
 
 Nodes nodes_append(Arena *arena, Nodes nodes, Node *node);
 Node *node_with_arguments(Node *node, Nodes arguments, Span whole);
-// `left` is NULL for a sign. A sign before a number becomes part of it.
+// `left` is null for a sign. A sign before a number becomes part of it.
 Node *node_operation(Arena *arena, Node *left, Node *symbol, Node *right);
 
 // Whether it is this word, with no parentheses after it.

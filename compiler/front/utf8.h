@@ -1,9 +1,8 @@
 #ifndef COMPILER_FRONT_UTF8_H
 #define COMPILER_FRONT_UTF8_H
 
-#include <stdbool.h>
-
-enum { NOT_UTF8 = -1, LAST_CODE_POINT = 0x10FFFF };
+constexpr int NOT_UTF8 = -1;
+constexpr int LAST_CODE_POINT = 0x10FFFF;
 
 typedef struct {
     int code; // or NOT_UTF8, and then one byte long

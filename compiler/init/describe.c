@@ -8,13 +8,11 @@
 
 #include <string.h>
 
-enum {
-    PAGE_WIDTH = 100,
-    MANY_VALUES = 10,
-    RARE_PERCENT = 1,
-    UNBALANCED_TIMES = 5,
-    PLAIN_DIGITS = 15
-};
+constexpr int PAGE_WIDTH = 100;
+constexpr int MANY_VALUES = 10;
+constexpr int RARE_PERCENT = 1;
+constexpr int UNBALANCED_TIMES = 5;
+constexpr int PLAIN_DIGITS = 15;
 
 typedef struct {
     Arena *arena;
@@ -119,7 +117,7 @@ static bool declares_inputs(const Survey *survey) {
 
 // Without a header, the columns of a labels file would go by the same names as the inputs.
 static bool declares_targets(const Survey *survey) {
-    return survey->labels ? survey->labels->names != NULL : declares_inputs(survey);
+    return survey->labels ? survey->labels->names != nullptr : declares_inputs(survey);
 }
 
 static int input_units(const Survey *survey) {
@@ -134,7 +132,7 @@ static int input_units(const Survey *survey) {
     return units;
 }
 
-enum { MOST_COLOURS = 4 };
+constexpr int MOST_COLOURS = 4;
 
 static void print_shape(Page page) {
     const ArrayLayout *array = &page.survey->data->array;
@@ -157,7 +155,7 @@ static void print_shape(Page page) {
 typedef struct {
     int units;
     const char *activation, *reason;
-    const Profile *classes; // or NULL
+    const Profile *classes; // or null
 } Ending;
 
 static Ending choose_ending(const Survey *survey) {
@@ -173,11 +171,11 @@ static Ending choose_ending(const Survey *survey) {
         all_binary &= column->kind == KIND_CATEGORY || (!column->has_non_binary && !column->told);
     }
     if (count > 1 && !has_category && survey->distributions == survey->rows)
-        return (Ending){count, " softmax", "the targets sum to 1, so each is a class", NULL};
+        return (Ending){count, " softmax", "the targets sum to 1, so each is a class", nullptr};
     if (count > 1 && (all_binary || has_category))
-        return (Ending){count, " sigmoid", "each target is a yes or a no", NULL};
+        return (Ending){count, " sigmoid", "each target is a yes or a no", nullptr};
     return (Ending){count, "", count == 1 ? "the target is a value" : "a unit for each value",
-                    NULL};
+                    nullptr};
 }
 
 // A class that is spelt nearly like a much commoner one is more likely a slip than a minority.

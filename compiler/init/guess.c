@@ -4,14 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    MOST_NUMBERED_CLASSES = 10,
-    FEW_VALUES = 10,
-    MOST_CODES = 100,     // in a column such as store_id, for it to be a category
-    FEWEST_SERIALS = 10,  // rows, before a rising column looks like their numbers
-    FEWEST_NAMES = 5,     // rows, before text that never repeats looks like their names
-    SMALLEST_CODE = 10000 // in a first column without a name, for it to look like an id
-};
+constexpr int MOST_NUMBERED_CLASSES = 10;
+constexpr int FEW_VALUES = 10;
+constexpr int MOST_CODES = 100;      // in a column such as store_id, for it to be a category
+constexpr int FEWEST_SERIALS = 10;   // rows, before a rising column looks like their numbers
+constexpr int FEWEST_NAMES = 5;      // rows, before text that never repeats looks like their names
+constexpr int SMALLEST_CODE = 10000; // in a first column without a name, for it to look like an id
 
 static const double SUM_TOLERANCE = 1e-9;
 
@@ -32,7 +30,7 @@ static double distinct_share(const Profile *column) {
     return (double)column->values.count / (double)column->counted;
 }
 
-// As "id" ends "user_id" and "PassengerId". The list ends with NULL.
+// As "id" ends "user_id" and "PassengerId". The list ends with null.
 static bool ends_with_one_of(const char *name, const char *const *words) {
     const char *word = name + strlen(name);
     while (word > name && !strchr(" _-", word[-1]) &&
@@ -44,13 +42,13 @@ static bool ends_with_one_of(const char *name, const char *const *words) {
 }
 
 static bool is_named_like_an_id(const char *name) {
-    static const char *const WORDS[] = {"id", "uuid", "key", "no", "no.", "serial", "#", NULL};
+    static const char *const WORDS[] = {"id", "uuid", "key", "no", "no.", "serial", "#", nullptr};
     return ends_with_one_of(name, WORDS) || strcasecmp(name, "index") == 0 ||
            strcasestr(name, "code number") || strncmp(name, "Unnamed: ", 9) == 0;
 }
 
 static bool is_code_column(const Profile *column) {
-    static const char *const WORDS[] = {"code", "zip", "zipcode", "postcode", NULL};
+    static const char *const WORDS[] = {"code", "zip", "zipcode", "postcode", nullptr};
     return (is_named_like_an_id(column->name) || ends_with_one_of(column->name, WORDS)) &&
            !column->has_fractions && column->values.count <= MOST_CODES &&
            distinct_share(column) <= 0.5;
@@ -116,7 +114,7 @@ static bool obey_option(Profile *column, Error *error) {
         return fail_column(column, "has no values", error);
     if (column->told == KIND_CATEGORY && column->has_more_values)
         return fail_column(column, "has more values than a category may", error);
-    return decide(column, column->told, NULL);
+    return decide(column, column->told, nullptr);
 }
 
 static bool seldom_repeats(const Profile *column) {
@@ -141,7 +139,7 @@ static bool guess_text_input(Arena *arena, Profile *column, Error *error) {
 
 static bool guess_input(Arena *arena, const Survey *survey, Profile *column, Error *error) {
     if (survey->data->format != &DELIMITED_FORMAT)
-        return column->texts ? fail_spoilt(column, error) : decide(column, KIND_NUMBER, NULL);
+        return column->texts ? fail_spoilt(column, error) : decide(column, KIND_NUMBER, nullptr);
     if (column->counted == 0)
         return decide(column, KIND_LEFT_OUT, "it is empty");
     if (column->values.count == 1 && !(column->texts && column->gaps))
@@ -152,7 +150,7 @@ static bool guess_input(Arena *arena, const Survey *survey, Profile *column, Err
         return decide(column, KIND_LEFT_OUT, "it looks like an identifier");
     if (is_code_column(column))
         return decide(column, KIND_CATEGORY, "codes, by its name");
-    return decide(column, KIND_NUMBER, NULL);
+    return decide(column, KIND_NUMBER, nullptr);
 }
 
 // Images with a file of integer labels are classified, however many classes there are.
@@ -181,7 +179,7 @@ static bool guess_target(Arena *arena, const Survey *survey, Profile *column, Er
         return decide(
             column, KIND_CATEGORY,
             arena_format(arena, "%d whole numbers, so classes; --numbers overrules", count));
-    return decide(column, KIND_NUMBER, NULL);
+    return decide(column, KIND_NUMBER, nullptr);
 }
 
 static bool check_target(const Survey *survey, const Profile *column, Error *error) {
@@ -211,7 +209,7 @@ static bool check_inputs(Survey *survey, Error *error) {
     for (int i = 0; i < survey->column_count; i++) {
         Profile *column = &survey->columns[i];
         if (!column->is_target && !column->told && column->values.count > 1 && !column->texts)
-            found = decide(column, KIND_NUMBER, NULL);
+            found = decide(column, KIND_NUMBER, nullptr);
     }
     if (found)
         return true;

@@ -4,19 +4,17 @@
 
 #include <math.h>
 
-enum {
-    FEW_ROWS = 1000,
-    // On fewer rows the best epoch is chosen by noise, and more so with a regression's outliers.
-    ROWS_TO_VALIDATE_CLASSES = 1000,
-    ROWS_TO_VALIDATE_VALUES = 5000,
-    NARROWEST = 64,
-    WIDEST = 256,
-    USUAL_EPOCHS = 50,
-    FEWEST_STEPS = 600,
-    MOST_STEPS = 5000,
-    // Weight decay is set to forget over this many epochs, so it is firm only on little data.
-    MEMORY_EPOCHS = 10,
-};
+constexpr int FEW_ROWS = 1000;
+// On fewer rows the best epoch is chosen by noise, and more so with a regression's outliers.
+constexpr int ROWS_TO_VALIDATE_CLASSES = 1000;
+constexpr int ROWS_TO_VALIDATE_VALUES = 5000;
+constexpr int NARROWEST = 64;
+constexpr int WIDEST = 256;
+constexpr int USUAL_EPOCHS = 50;
+constexpr int FEWEST_STEPS = 600;
+constexpr int MOST_STEPS = 5000;
+// Weight decay is set to forget over this many epochs, so it is firm only on little data.
+constexpr int MEMORY_EPOCHS = 10;
 
 static int power_of_two_near(double value) { return 1 << (int)lround(log2(value)); }
 
@@ -43,7 +41,7 @@ static void choose_layers(Problem problem, Recipe *recipe) {
 }
 
 Recipe choose_recipe(Problem problem) {
-    Recipe recipe = {0};
+    Recipe recipe = {};
     choose_layers(problem, &recipe);
     recipe.batch = power_of_two_near(clamp(sqrt((double)problem.rows), 16, 256));
     double steps = ceil((double)problem.rows / recipe.batch); // in an epoch

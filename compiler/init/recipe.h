@@ -2,7 +2,6 @@
 #ifndef COMPILER_INIT_RECIPE_H
 #define COMPILER_INIT_RECIPE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {

@@ -7,8 +7,12 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_VALUES = 1000, MOST_VALUES_IF_WIDE = 64, WIDE_COLUMNS = 256, LONGEST_UNIT = 6 };
-enum { TRIED_DATES = 10, SHORTEST_DATE = sizeof "1/2/24" - 1 };
+constexpr int MOST_VALUES = 1000;
+constexpr int MOST_VALUES_IF_WIDE = 64;
+constexpr int WIDE_COLUMNS = 256;
+constexpr int LONGEST_UNIT = 6;
+constexpr int TRIED_DATES = 10;
+constexpr int SHORTEST_DATE = sizeof "1/2/24" - 1;
 
 // A number with thousands separators, a currency, a unit or an accountant's minus. A unit with no
 // blank before it has to be the same throughout: 12kg and 15kg, but not seats 12A and 15C.
@@ -32,7 +36,7 @@ static bool starts_with_date(const char *text) {
                                         "%d-%m-%y", "%m-%d-%y", "%d.%m.%y", "%d-%b-%y",
                                         "%d %b %y", "%b %d, %y"};
     for (int i = 0; i < COUNT_OF(FORMS); i++)
-        if (strptime(text, FORMS[i], &(struct tm){0}) && strlen(text) >= SHORTEST_DATE)
+        if (strptime(text, FORMS[i], &(struct tm){}) && strlen(text) >= SHORTEST_DATE)
             return true;
     return false;
 }
@@ -138,7 +142,7 @@ static bool obey(Arena *arena, Survey *survey, const char *option, const char *l
         names[i] = column->reader->names ? column->name : numbered_column(arena, i);
     }
     ColumnNames file = {survey->data->source.path, names, survey->column_count};
-    int *places = NULL, count = 0;
+    int *places = nullptr, count = 0;
     if (!pick_columns(arena, file, option, list, &places, &count, error))
         return false;
     for (int i = 0; i < count; i++) {
@@ -200,7 +204,9 @@ bool survey_file(Arena *arena, Survey *survey, const Options *options, Error *er
     DataRequest request = data_request(options, options->data, options->labels);
     *survey = (Survey){.data = reader_open(&(Expectation){.request = &request}, error)};
     Expectation labels = {.request = &request, .is_labels = true};
-    if (!survey->data || (options->labels && !(survey->labels = reader_open(&labels, error))))
+    if (survey->data && options->labels)
+        survey->labels = reader_open(&labels, error);
+    if (!survey->data || (options->labels && !survey->labels))
         return false;
     survey->has_input_profiles =
         survey->data->format != &LIBSVM_FORMAT && survey->data->array.rank <= 1;

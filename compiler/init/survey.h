@@ -30,7 +30,7 @@ typedef struct {
 
     // What `guess_columns` makes of it.
     ColumnKind kind;
-    const char *reason; // or NULL
+    const char *reason; // or null
 } Profile;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_GUESS = 6 }; // how far into a formula its density is followed
+constexpr int DEEPEST_GUESS = 6; // how far into a formula its density is followed
 
 Tensor *new_tensor(Builder *b, const char *name, const int extents[DIMS], bool has_rows) {
     Graph *graph = b->graph;
@@ -158,7 +158,7 @@ Step *new_step(Builder *b, StepKind kind, Access result, const Expr *formula, co
     if (reach)
         take_extents(step, reach);
 
-    ExprList list = formula ? expr_nodes(b->pool, formula) : (ExprList){0};
+    ExprList list = formula ? expr_nodes(b->pool, formula) : (ExprList){};
     for (int i = 0; i < list.count; i++) {
         if (list.nodes[i]->op != OP_ARGUMENT)
             continue;
@@ -211,18 +211,18 @@ Tensor *append_step(Builder *b, Step *step) {
 }
 
 Tensor *assign(Builder *b, Tensor *result, const Expr *formula) {
-    return append_step(b, new_step(b, STEP_SET, whole(result), formula, NULL));
+    return append_step(b, new_step(b, STEP_SET, whole(result), formula, nullptr));
 }
 
 Tensor *assign_largest(Builder *b, Tensor *result, const Expr *formula) {
-    Step *step = new_step(b, STEP_SET, whole(result), formula, NULL);
+    Step *step = new_step(b, STEP_SET, whole(result), formula, nullptr);
     step->reduction = REDUCE_MAX;
     step->slope = NUMBER(0);
     return append_step(b, step);
 }
 
 Tensor *transfer(Builder *b, StepKind kind, Tensor *tensor, Port port) {
-    Step *step = new_step(b, kind, whole(tensor), NULL, NULL);
+    Step *step = new_step(b, kind, whole(tensor), nullptr, nullptr);
     step->port = port;
     return append_step(b, step);
 }
@@ -232,12 +232,13 @@ Tensor *clear(Builder *b, Tensor *tensor) {
     int position = b->program->step_count;
     while (position > 0 && step_is_map(b->program->steps[position - 1]))
         position--;
-    insert_step(b, position ? position - 1 : 0, new_step(b, STEP_CLEAR, whole(tensor), NULL, NULL));
+    insert_step(b, position ? position - 1 : 0,
+                new_step(b, STEP_CLEAR, whole(tensor), nullptr, nullptr));
     return tensor;
 }
 
 void exchange_if_over_rows(Builder *b) {
     const Step *last = last_step(b);
     if (b->graph->distributed && has_axis(last->reduced, AXIS_R))
-        append_step(b, new_step(b, STEP_EXCHANGE, whole(last->result.tensor), NULL, NULL));
+        append_step(b, new_step(b, STEP_EXCHANGE, whole(last->result.tensor), nullptr, nullptr));
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 // A slope that costs more is worked out in the forward pass, where most of it is already known.
-enum { DEAREST_RECOMPUTED_SLOPE = 6 };
+constexpr int DEAREST_RECOMPUTED_SLOPE = 6;
 
 // A step's claim on the gradient of one operand.
 typedef struct {
@@ -32,7 +32,7 @@ static bool is_wanted(const Builder *b, const Backward *backward, const Tensor *
 }
 
 static bool is_worth_keeping(Builder *b, const Expr *slope) {
-    const Step *trial = new_step(b, STEP_SET, (Access){0}, slope, NULL);
+    const Step *trial = new_step(b, STEP_SET, (Access){}, slope, nullptr);
     for (int i = 0; i < trial->operand_count; i++)
         if (b->graph->operands[trial->operands[i]].kind == OPERAND_RANDOM)
             return true;
@@ -51,7 +51,7 @@ static const Expr *slope_of(Builder *b, const Step *step, int operand, int *posi
         return slope;
     b->prefix = step->result.tensor->name;
     Tensor *kept = new_like(b, "slope", step->result.tensor);
-    insert_step(b, ++*position, new_step(b, STEP_SET, whole(kept), slope, NULL));
+    insert_step(b, ++*position, new_step(b, STEP_SET, whole(kept), slope, nullptr));
     return value_of(b, kept);
 }
 
@@ -59,7 +59,7 @@ static const Expr *slope_of(Builder *b, const Step *step, int operand, int *posi
 static Claim *list_claims(Builder *b, const Backward *backward, int *count) {
     Arena *arena = b->graph->arena;
     bool *depends = ARENA_NEW(arena, bool, b->graph->tensor_count);
-    Claim *claims = NULL;
+    Claim *claims = nullptr;
     for (int position = 0, seen = 0; seen < backward->forward_steps; position++, seen++) {
         const Step *step = b->program->steps[position];
         b->layer = step->layer;
@@ -101,12 +101,12 @@ static Tensor *new_gradient(Builder *b, const Tensor *tensor) {
     return new_like(b, tensor->name, tensor);
 }
 
-// The step that settles a claim, or NULL if the gradient passes through it unchanged.
+// The step that settles a claim, or null if the gradient passes through it unchanged.
 static Step *settling_step(Builder *b, const Pass *pass, const Claim *claim) {
     const Step *step = claim->step;
     if (expr_is(claim->slope, 1) && is_same_index(&claim->operand, &step->result))
-        return NULL;
-    Access incoming = step->result, outgoing = claim->operand, reach = {0};
+        return nullptr;
+    Access incoming = step->result, outgoing = claim->operand, reach = {};
     incoming.tensor = pass->gradients[step->result.tensor->id];
     outgoing.tensor = new_gradient(b, claim->operand.tensor);
     memcpy(reach.extents, step->extents, sizeof reach.extents);
@@ -132,7 +132,7 @@ static void settle_waiting(Builder *b, Pass *pass) {
                           .of_all_machines = !claim->step->result.tensor->has_rows};
         pass->backward->deliver(b, ready, pass->backward->context);
     }
-    pass->waiting = NULL;
+    pass->waiting = nullptr;
     pass->waiting_count = 0;
 }
 
@@ -154,7 +154,8 @@ static void pass_on(Builder *b, Pass *pass, const Claim *claim) {
 Tensor *append_backward(Builder *b, const Backward *backward) {
     int count = 0;
     const Claim *claims = list_claims(b, backward, &count);
-    Pass pass = {backward, ARENA_NEW(b->graph->arena, Tensor *, b->graph->tensor_count), NULL, 0};
+    Pass pass = {backward, ARENA_NEW(b->graph->arena, Tensor *, b->graph->tensor_count), nullptr,
+                 0};
     pass.gradients[backward->end->id] = backward->seed;
     for (int end = count, first = count; end > 0; end = first) {
         while (first > 0 && claims[first - 1].step == claims[end - 1].step)
@@ -170,5 +171,5 @@ Tensor *append_backward(Builder *b, const Backward *backward) {
                 ARENA_PUSH(b->graph->arena, pass.waiting, pass.waiting_count, claims[i]);
     }
     settle_waiting(b, &pass);
-    return backward->variable ? pass.gradients[backward->variable->id] : NULL;
+    return backward->variable ? pass.gradients[backward->variable->id] : nullptr;
 }

@@ -13,14 +13,14 @@ typedef struct {
 typedef struct {
     int forward_steps;      // the program's first steps, which are differentiated
     Tensor *end, *seed;     // the last of their tensors that matters, and its gradient
-    const Tensor *variable; // what to differentiate by; NULL for every trained parameter
+    const Tensor *variable; // what to differentiate by; null for every trained parameter
     // Called as each parameter's gradient is ready. By then the backward pass has no more use for
     // the old value of the parameter, so a step appended here may change it.
     void (*deliver)(Builder *b, Gradient gradient, void *context);
     void *context;
 } Backward;
 
-// Returns the variable's gradient, or NULL if there is no variable or nothing depends on it.
+// Returns the variable's gradient, or null if there is no variable or nothing depends on it.
 Tensor *append_backward(Builder *b, const Backward *backward);
 
 #endif

@@ -30,7 +30,7 @@ int access_dim(const Access *access, Axis axis) {
 
 const Access *operand_access(const Graph *graph, int operand) {
     const Operand *found = &graph->operands[operand];
-    return found->kind == OPERAND_TENSOR ? &found->access : NULL;
+    return found->kind == OPERAND_TENSOR ? &found->access : nullptr;
 }
 
 double tensor_size(const Tensor *tensor) {

@@ -23,7 +23,7 @@ static inline Axis first_axis(AxisSet set) { return (Axis)__builtin_ctz(set); } 
 static inline char axis_letter(Axis axis) { return "roiyxvu"[axis]; }
 
 // Activations are rows x channels x height x width, and weights outputs x inputs x height x width.
-enum { DIMS = 4 };
+constexpr int DIMS = 4;
 
 typedef struct Tensor {
     int id;
@@ -130,7 +130,7 @@ typedef struct {
 enum { INPUT_FACTOR, INPUT_SHIFT, OUTPUT_GAIN, QUANTISER_PARAMETERS };
 
 typedef struct {
-    const int *first_parameter; // by layer, or NO_PARAMETER; NULL if no layer is quantised
+    const int *first_parameter; // by layer, or NO_PARAMETER; null if no layer is quantised
     bool measuring;
 } Quantisation;
 
@@ -161,7 +161,7 @@ bool step_reads(const Graph *graph, const Step *step, const Tensor *tensor);
 // No operand is as large as the work, as in a matrix product.
 bool step_is_product(const Graph *graph, const Step *step);
 
-enum { ANY_LAYER = -1 };
+constexpr int ANY_LAYER = -1;
 // The multiplications and additions of the products with weights, for each row.
 double program_flops(const Graph *graph, ProgramKind kind, int layer);
 
@@ -170,7 +170,7 @@ AxisSet access_axes(const Access *access);
 Axis access_axis(const Access *access, int dim);
 // Which of the first two dimensions the axis indexes, or -1.
 int access_dim(const Access *access, Axis axis);
-// The tensor that an operand reads, or NULL.
+// The tensor that an operand reads, or null.
 const Access *operand_access(const Graph *graph, int operand);
 double tensor_size(const Tensor *tensor);
 

@@ -2,14 +2,14 @@
 
 #include "compiler/lower/packed.h"
 
-#define NORM_MOMENTUM 0.1
+constexpr double NORM_MOMENTUM = 0.1;
 
 // What a layer is given. It returns its output before the activation.
 typedef struct {
     const Layer *layer;
     Tensor *input, *addend;
     Shape output;
-    const Layer *pool; // a max_pool that may be applied ahead of the bias, or NULL
+    const Layer *pool; // a max_pool that may be applied ahead of the bias, or null
 } Site;
 
 static Shape shape_of(const Tensor *tensor) {
@@ -83,7 +83,7 @@ static Tensor *lower_conv(Builder *b, const Site *site) {
         middle.tensor = clear(b, new_activations(b, "padded", shape));
         middle.offsets[2] = top;
         middle.offsets[3] = sides;
-        image = append_step(b, new_step(b, STEP_SET, middle, value_of(b, image), NULL));
+        image = append_step(b, new_step(b, STEP_SET, middle, value_of(b, image), nullptr));
     }
     return weigh(b, site, sliding(site, image, AXIS_I), window_height(site->layer),
                  site->layer->kernel);
@@ -162,10 +162,7 @@ static Tensor *lower_add(Builder *b, const Site *site) {
 }
 
 // Its mask is applied where activations are, below.
-static Tensor *lower_dropout(Builder *b, const Site *site) {
-    (void)b;
-    return site->input;
-}
+static Tensor *lower_dropout(Builder *, const Site *site) { return site->input; }
 
 static Tensor *(*const lowerings[])(Builder *b, const Site *site) = {
     [LAYER_DENSE] = lower_dense,
@@ -238,17 +235,17 @@ static bool pools_first(Builder *b, int index) {
 Forward append_forward(Builder *b) {
     const Network *network = b->graph->network;
     Tensor **outputs = ARENA_NEW(b->graph->arena, Tensor *, network->layer_count);
-    Forward forward = {0};
+    Forward forward = {};
     b->layer = 0;
-    b->prefix = NULL;
+    b->prefix = nullptr;
     forward.outputs = forward.inputs =
         transfer(b, STEP_RECEIVE, new_activations(b, "input", input_shape(network)), PORT_INPUTS);
     for (int i = 0; i < network->layer_count; i++) {
         const Layer *layer = &network->layers[i];
         b->layer = i;
         b->prefix = layer->label ? layer->label : arena_format(b->graph->arena, "step%d", i + 1);
-        Site site = {layer, forward.outputs, NULL, layer->output,
-                     pools_first(b, i) ? layer + 1 : NULL};
+        Site site = {layer, forward.outputs, nullptr, layer->output,
+                     pools_first(b, i) ? layer + 1 : nullptr};
         if (layer->kind == LAYER_ADD)
             site.addend = outputs[layer->addend];
         forward.outputs = forward.logits = lowerings[layer->kind](b, &site);
@@ -257,7 +254,7 @@ Forward append_forward(Builder *b) {
             break;
         }
         const Expr *z = value_of(b, forward.logits);
-        const Expr *y = drop(b, call(b, layer->activation.formula, z, NULL), forward.logits, i);
+        const Expr *y = drop(b, call(b, layer->activation.formula, z, nullptr), forward.logits, i);
         if (site.pool)
             i++; // it has been applied
         // One formula for an activation and its dropout leaves one slope to remember, not two.

@@ -9,14 +9,14 @@ typedef struct {
     Tensor *largest, *log_total;       // of each row, after a softmax
 } Forward;
 
-#define NORM_EPSILON 1e-5
+constexpr double NORM_EPSILON = 1e-5;
 
 static inline bool layer_weighs(const Layer *layer) {
     return layer->kind == LAYER_DENSE || layer->kind == LAYER_CONV;
 }
 
 // Whether a later `add` reads the layer's output.
-bool is_addend(const Network *network, int layer);
+bool is_addend(const Network *network, int index);
 // Whether it is a dense layer that takes the network's input, which then has no need of a shape.
 bool layer_sees_flat_input(const Network *network, int layer);
 

@@ -4,10 +4,10 @@ LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     const Network *network = b->graph->network;
     const Signature *signature = &network->blueprint.signature;
     b->layer = network->layer_count;
-    b->prefix = NULL;
+    b->prefix = nullptr;
     // Targets come in with the inputs, while their rows are in the cache.
     Tensor *targets = new_like(b, "target", forward->outputs);
-    Step *receive = new_step(b, STEP_RECEIVE, whole(targets), NULL, NULL);
+    Step *receive = new_step(b, STEP_RECEIVE, whole(targets), nullptr, nullptr);
     receive->port = signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS;
     insert_step(b, 1, receive);
 

@@ -6,14 +6,14 @@
 #include "compiler/lower/optimizer.h"
 #include "compiler/lower/packed.h"
 
-enum {
-    LARGEST_WHOLE_BATCH = 512, // a larger one would outgrow the cache, and is learnt in parts
-    PART_ROWS = 256,
-    FEWEST_INFER_ROWS = 16,
-    MOST_INFER_ROWS = 192,
-    INFER_ROW_UNIT = 48, // whole tiles on every instruction set
-    INFER_FLOATS = 128 << 10,
-};
+// A larger one would outgrow the cache, and is learnt in parts.
+constexpr int LARGEST_WHOLE_BATCH = 512;
+
+constexpr int PART_ROWS = 256;
+constexpr int FEWEST_INFER_ROWS = 16;
+constexpr int MOST_INFER_ROWS = 192;
+constexpr int INFER_ROW_UNIT = 48; // whole tiles on every instruction set
+constexpr int INFER_FLOATS = 128 << 10;
 
 static Builder begin_program(Graph *graph, ProgramKind kind, int rows) {
     graph->programs[kind].rows = rows;
@@ -43,7 +43,7 @@ static void lower_differentiate(Graph *graph) {
     Backward backward = {.forward_steps = b->program->step_count,
                          .end = forward.outputs,
                          .variable = forward.inputs};
-    b->prefix = NULL;
+    b->prefix = nullptr;
     backward.seed = transfer(b, STEP_RECEIVE, new_like(b, "seed", forward.outputs), PORT_SEED);
     Tensor *gradient = append_backward(b, &backward);
     if (!gradient)

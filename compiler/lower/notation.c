@@ -44,7 +44,7 @@ static const char *operand_text(Arena *arena, const Operand *operand) {
 }
 
 static const char *formula_text(const Graph *graph, const Step *step) {
-    const char **names = reallocate(NULL, graph->operand_count, sizeof *names);
+    const char **names = reallocate(nullptr, graph->operand_count, sizeof *names);
     for (int i = 0; i < step->operand_count; i++)
         names[step->operands[i]] = operand_text(graph->arena, &graph->operands[step->operands[i]]);
     const char *text = expr_text(graph->arena, step->formula, names);

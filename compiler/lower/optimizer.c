@@ -1,6 +1,6 @@
 #include "compiler/lower/optimizer.h"
 
-#define CLIP_EPSILON 1e-6
+constexpr double CLIP_EPSILON = 1e-6;
 
 static int moment_count(const Optimizer *optimizer) {
     if (optimizer->kind == OPTIMIZER_SGD)
@@ -14,7 +14,7 @@ static void append_update(Builder *b, Tensor *parameter, const Expr *gradient) {
         gradient = ADD(MULTIPLY(NUMBER(settings->l2), value_of(b, parameter)), gradient);
     parameter->updated = true;
     parameter->moments = moment_count(&settings->optimizer);
-    append_step(b, new_step(b, STEP_UPDATE, whole(parameter), gradient, NULL));
+    append_step(b, new_step(b, STEP_UPDATE, whole(parameter), gradient, nullptr));
 }
 
 void take_gradient(Builder *b, Gradient gradient, void *context) {
@@ -54,7 +54,8 @@ static const Expr *clipping_factor(Builder *b, const Updates *updates, double li
 void append_held_updates(Builder *b, const Updates *updates) {
     for (int i = 0; i < updates->held_count && b->graph->distributed; i++)
         if (!updates->held[i].of_all_machines)
-            append_step(b, new_step(b, STEP_EXCHANGE, whole(updates->held[i].tensor), NULL, NULL));
+            append_step(
+                b, new_step(b, STEP_EXCHANGE, whole(updates->held[i].tensor), nullptr, nullptr));
     double limit = b->graph->network->blueprint.settings.clip;
     const Expr *factor = limit > 0 ? clipping_factor(b, updates, limit) : NUMBER(1);
     for (int i = 0; i < updates->held_count; i++) {

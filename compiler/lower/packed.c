@@ -3,7 +3,8 @@
 #include <string.h>
 
 // Each packed value must serve this many products, or packing would cost more than it saves.
-enum { LEAST_REUSE = 24, SHORTEST_HALVED_SUM = 8 };
+constexpr int LEAST_REUSE = 24;
+constexpr int SHORTEST_HALVED_SUM = 8;
 
 static Tensor *quantiser(Builder *b, int which, int channels) {
     return parameter(b, b->graph->quantisation.first_parameter[b->layer] + which,
@@ -123,7 +124,7 @@ void halve_products(Builder *b) {
             for (int k = 0; k < 2; k++)
                 factors[k] =
                     element(b, pack_halves(b, *operand_access(b->graph, step->operands[k]), axis));
-            step = new_step(b, step->kind, step->result, MULTIPLY(factors[0], factors[1]), NULL);
+            step = new_step(b, step->kind, step->result, MULTIPLY(factors[0], factors[1]), nullptr);
             step->reduction = REDUCE_HALVES;
             step->weighs = true;
         }

@@ -6,7 +6,8 @@
 
 #include "compiler/lower/builder.h"
 
-enum { BYTES_IN_LANE = 4, FEWEST_QUANTISED_CHANNELS = BYTES_IN_LANE + 1 };
+constexpr int BYTES_IN_LANE = 4;
+constexpr int FEWEST_QUANTISED_CHANNELS = BYTES_IN_LANE + 1;
 
 static inline int packed_extent(int extent, int parts) { return (extent + parts - 1) / parts; }
 

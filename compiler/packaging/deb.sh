@@ -6,10 +6,11 @@ cd "$1"
 strip usr/bin/bakeprop
 gzip -9n usr/share/man/man1/bakeprop.1
 
-# dpkg-shlibdeps insists on the control file of a source package.
+# dpkg-shlibdeps insists on the control file of a source package. It should see the system's own
+# libgomp, and not one that came with a C compiler from elsewhere.
 mkdir debian DEBIAN
 touch debian/control
-libraries=$(dpkg-shlibdeps -O usr/bin/bakeprop)
+libraries=$(dpkg-shlibdeps -O -l"/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)" usr/bin/bakeprop)
 rm -r debian
 
 cat >DEBIAN/control <<END
@@ -19,7 +20,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-The bakeprop project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk usr | cut -f1)
 Depends: ${libraries#*=}, gcc, libc6-dev, libcsv-dev, libjansson-dev, libutf8proc-dev, zlib1g-dev
-Recommends: make
+Recommends: gcc (>= 4:16), make
 Suggests: libopenmpi-dev, openmpi-bin
 Section: devel
 Priority: optional

@@ -22,11 +22,16 @@ for program in bison flex; do
     command -v $program >/dev/null || lack $program $program
 done
 if links stdio.h "$@"; then
+    printf '#if __GNUC__ < 16 && __clang_major__ < 22\n#error\n#endif\n' | "$@" -E - >/dev/null 2>&1 || {
+        echo "bakeprop needs GCC 16 or Clang 22, and \`$*\` is older. Name another in CC." >&2
+        rm -f "$stamp.probe"
+        exit 1
+    }
     links csv.h "$@" -lcsv || lack libcsv libcsv-dev
     links jansson.h "$@" -ljansson || lack Jansson libjansson-dev
     links utf8proc.h "$@" -lutf8proc || lack utf8proc libutf8proc-dev
     links zlib.h "$@" -lz || lack zlib zlib1g-dev
-    links omp.h "$@" -fopenmp || lack "OpenMP for $1" libomp-dev
+    links omp.h "$@" -fopenmp || lack "OpenMP for $1" libomp-22-dev
 else
     lack "a C compiler, and \`$*\` does not work" "gcc libc6-dev"
 fi

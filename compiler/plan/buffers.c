@@ -10,7 +10,7 @@ Axis stage_lane(const Kernel *kernel, const Stage *stage) {
 
 static int stage_dim(const Kernel *kernel, const Stage *stage, const Access *access) {
     return contiguous_dim(stage->step, access, stage_lane(kernel, stage),
-                          stage == kernel->stages ? kernel->nest.skipped : NULL);
+                          stage == kernel->stages ? kernel->nest.skipped : nullptr);
 }
 
 static bool is_in_registers(const Kernel *kernel, const Stage *stage, const Access *access) {
@@ -29,7 +29,7 @@ const Buffer *kernel_buffer(const Kernel *kernel, const Stage *stage, const Acce
         if (buffer->tensor == access->tensor && (dim < 0 ? !buffer->is_copy : buffer->inner == dim))
             return buffer;
     }
-    return NULL;
+    return nullptr;
 }
 
 typedef struct {
@@ -139,7 +139,7 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
 }
 
 void leave_in_place(Routine *routine, const Tensor *inputs) {
-    Kernel *receipt = NULL;
+    Kernel *receipt = nullptr;
     for (int k = 0; k < routine->kernel_count; k++) {
         Kernel *kernel = &routine->kernels[k];
         for (const Use *use = kernel->uses; use < kernel->uses + kernel->use_count; use++)

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { CYCLES_PER_CLAIM = 60, CLAIMS_AT_ONCE = 16 };
+constexpr int CYCLES_PER_CLAIM = 60;
+constexpr int CLAIMS_AT_ONCE = 16;
 
 // Each member reaches one stretch of the buffer's memory, and no other.
 static bool reaches_stretch(const Visit *visit) {
@@ -51,7 +52,7 @@ static int window_before(const Routine *routine, const Traffic *traffic, const V
 static void claim(Arena *arena, Routine *routine, const Traffic *traffic, const Visit *writer) {
     int kernels = routine->kernel_count, window = window_before(routine, traffic, writer);
     double lines = (double)traffic->buffer->floats / LINE_FLOATS, room = lines / 2;
-    Kernel *host = NULL;
+    Kernel *host = nullptr;
     for (int back = 1; back <= window && room < lines; back++) {
         Kernel *kernel =
             &routine->kernels[(writer->kernel - routine->kernels - back + kernels) % kernels];

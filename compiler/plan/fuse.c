@@ -3,8 +3,8 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
-enum { LONGEST_UNROLLED_EPILOGUE = 8 }; // in operations
-enum { LARGEST_SMALL_TILE = 8 };        // in vectors
+constexpr int LONGEST_UNROLLED_EPILOGUE = 8; // in operations
+constexpr int LARGEST_SMALL_TILE = 8;        // in vectors
 
 static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
                                 const Axis *reader_loops, const Axis *writer_loops) {
@@ -77,21 +77,21 @@ static const Access *addend_of(const Graph *graph, const Kernel *kernel) {
     bool is_float_sum = head->step->reduced && (head->step->reduction == REDUCE_SUM ||
                                                 head->step->reduction == REDUCE_HALVES);
     if (!is_float_sum || head->stored || kernel->stage_count < 2)
-        return NULL;
+        return nullptr;
     const Tensor *sums = head->step->result.tensor;
     for (int s = 2; s < kernel->stage_count; s++)
         if (step_reads(graph, kernel->stages[s].step, sums))
-            return NULL;
+            return nullptr;
     const Expr *formula = kernel->stages[1].step->formula;
     if (formula->op != OP_ADD)
-        return NULL;
+        return nullptr;
     const Access *terms[2];
     for (int i = 0; i < 2; i++) {
         const Expr *term = formula->operands[i];
-        terms[i] = term->op == OP_ARGUMENT ? operand_access(graph, (int)term->value) : NULL;
+        terms[i] = term->op == OP_ARGUMENT ? operand_access(graph, (int)term->value) : nullptr;
     }
     if (!terms[0] || !terms[1] || (terms[0]->tensor == sums) == (terms[1]->tensor == sums))
-        return NULL;
+        return nullptr;
     return terms[terms[0]->tensor == sums];
 }
 
@@ -104,7 +104,7 @@ static bool is_one_small_tile(const Kernel *kernel) {
 void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
                 Routine *routine) {
     routine->rows = program->rows;
-    Kernel *kernel = NULL;
+    Kernel *kernel = nullptr;
     for (int i = 0, epilogue = 0; i < program->step_count; i++) {
         const Step *step = program->steps[i];
         if (kernel && can_join(graph, kernel, step, nests[i].lane)) {

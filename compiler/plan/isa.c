@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define KIB 1024
+constexpr int KIB = 1024;
 
 // Without -mavx512vl, Clang has only 16 registers for a vector whose first lane it reads.
 const Isa isas[ISA_COUNT] = {
@@ -51,7 +51,7 @@ const Isa *isa_named(const char *name, Error *error) {
             return &isas[i];
     fail_usage(error, "there is no instruction set `%s`", name);
     with_hint(error, "--isa takes native, avx512, avx2, neon, generic or scalar");
-    return NULL;
+    return nullptr;
 }
 
 const Isa *isa_with_bf16(Arena *arena, const Isa *isa) {

@@ -9,19 +9,22 @@
 // A step's choices beside r, o and i: to follow, and to skip the zeros of either operand.
 enum { FOLLOW = AXIS_I + 1, SKIP_FIRST, SKIP_SECOND, CHOICES };
 
-enum {
-    LAYOUT_CASES = 8, // a bit each for the result and two operands
-    MOST_SINGLE_SUMS = 4,
-    COLUMNS_AT_ONCE = 4, // in a transposition; with fewer, it moves one float at a time
-    MOST_JOINT_STEPS = 3,
-    SEARCH_BUDGET = 10 * 1000 * 1000, // steps priced
-};
+constexpr int LAYOUT_CASES = 8; // a bit each for the result and two operands
+constexpr int MOST_SINGLE_SUMS = 4;
+constexpr int COLUMNS_AT_ONCE = 4; // in a transposition; with fewer, it moves one float at a time
+constexpr int MOST_JOINT_STEPS = 3;
+constexpr int SEARCH_BUDGET = 10 * 1000 * 1000; // steps priced
 
-#define TRANSPOSE_CYCLES 2.0 // for each vector
-#define KERNEL_CYCLES 8.0
-#define CLEARLY_BETTER 0.9999   // of the best so far, so that rounding cannot prolong the search
-#define LENGTH_PRICE 2e-5       // of the whole program's work
-#define WEIGHT_COPY_PENALTY 1e6 // inference may run on a small stack, with its weights in flash
+constexpr double TRANSPOSE_CYCLES = 2.0; // for each vector
+constexpr double KERNEL_CYCLES = 8.0;
+
+// A share of the best so far, so that rounding cannot prolong the search.
+constexpr double CLEARLY_BETTER = 0.9999;
+
+constexpr double LENGTH_PRICE = 2e-5; // of the whole program's work
+
+// Inference may run on a small stack, with its weights in flash.
+constexpr double WEIGHT_COPY_PENALTY = 1e6;
 
 typedef struct {
     Nest tile;                   // arithmetic is 0 until it is worked out
@@ -65,7 +68,7 @@ static bool can_be_lane(const Search *search, const Step *step, int axis) {
 
 static const Access *skipped_by(const Search *search, const Step *step, int choice) {
     bool skips = choice >= SKIP_FIRST && step->operand_count == 2;
-    return skips ? operand_access(search->job.graph, step->operands[choice - SKIP_FIRST]) : NULL;
+    return skips ? operand_access(search->job.graph, step->operands[choice - SKIP_FIRST]) : nullptr;
 }
 
 // NO_AXIS for FOLLOW, and for a choice that the step does not have.
@@ -329,11 +332,11 @@ Nest *choose_nests(Arena *arena, const Isa *isa, const Graph *graph, const Progr
                      .inner = ARENA_NEW(arena, signed char, tensors),
                      .writers = ARENA_NEW(arena, int, tensors),
                      .transposed = ARENA_NEW(arena, bool, tensors)};
-    search.job = (Job){isa, graph, NULL, search.inner, resident_bytes(arena, graph, program), 0};
+    search.job = (Job){isa, graph, nullptr, search.inner, resident_bytes(arena, graph, program), 0};
     for (int i = 0; i < steps; i++)
         search.job.length_price += LENGTH_PRICE * step_points(program->steps[i]) / isa->lanes;
 
-    int *best_choices = NULL;
+    int *best_choices = nullptr;
     double best = INFINITY;
     for (int start = 0; start < COUNT_OF(starts); start++) {
         start_from(&search, starts[start]);

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { CYCLES_PER_LINE = 40, LINES_AT_ONCE = 32, MOST_LINES_A_TURN = 4 };
+constexpr int CYCLES_PER_LINE = 40;
+constexpr int LINES_AT_ONCE = 32;
+constexpr int MOST_LINES_A_TURN = 4;
 
 // The cache lines that it can fetch and not be held up.
 static double capacity(const Kernel *kernel) {

@@ -4,15 +4,24 @@
 
 #include <math.h>
 
-enum { CACHES = 3, L3_BYTES = 16 << 20, MOST_ACCESSES = 5, SHORT_LOOP = 4 };
-enum { DEEPEST_BLOCK_LEVEL = 1 }; // how many of the result's loops may stand outside the blocks
-enum { MOST_STREAMS = 8, SHORTEST_STREAM = 256 }; // floats
+constexpr int CACHES = 3;
+constexpr int L3_BYTES = 16 << 20;
+constexpr int MOST_ACCESSES = 5;
+constexpr int SHORT_LOOP = 4;
 
-#define USABLE_SHARE 0.7      // of a cache, before its sets start to overflow
-#define UNHIDDEN_SHARE 0.15   // of the wait for memory that arithmetic does not cover
-#define SCATTERED_PENALTY 1.5 // on lines that the hardware cannot see coming
-#define STRIP_PENALTY 1.3
-#define CLEARLY_BETTER 0.995 // of the best so far, so that the simpler of two equals wins
+// How many of the result's loops may stand outside the blocks.
+constexpr int DEEPEST_BLOCK_LEVEL = 1;
+
+constexpr int MOST_STREAMS = 8;
+constexpr int SHORTEST_STREAM = 256; // floats
+
+constexpr double USABLE_SHARE = 0.7;      // of a cache, before its sets start to overflow
+constexpr double UNHIDDEN_SHARE = 0.15;   // of the wait for memory that arithmetic does not cover
+constexpr double SCATTERED_PENALTY = 1.5; // on lines that the hardware cannot see coming
+constexpr double STRIP_PENALTY = 1.3;
+
+// A share of the best so far, so that the simpler of two equals wins.
+constexpr double CLEARLY_BETTER = 0.995;
 
 static const double cycles_per_line[CACHES] = {2, 3.5, 8};
 
@@ -124,7 +133,7 @@ static double nest_cycles(const Traffic *traffic, const Nest *nest) {
         spans[axis] = tile_elements(job, nest, axis);
 
     // Widens the spans a loop at a time, until one turn no longer fits each cache.
-    double waits[CACHES] = {0}, held = 0;
+    double waits[CACHES] = {}, held = 0;
     for (int level = nest->loop_count + 1; level >= 0; level--) {
         bool within_block = level > nest->block_level;
         Axis axis = level > nest->loop_count     ? NO_AXIS

@@ -5,8 +5,8 @@
 #include "compiler/lower/graph.h"
 #include "compiler/plan/isa.h"
 
-enum { LINE_FLOATS = 16 }; // in a cache line
-enum { MASK_BITS = 64 };   // how many values are searched for zeros at once
+constexpr int LINE_FLOATS = 16; // in a cache line
+constexpr int MASK_BITS = 64;   // how many values are searched for zeros at once
 
 // An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
 // unit is a vector along the lane axis, and one element along any other.
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Axis lane;             // NO_AXIS if the step has nothing to spread over the lanes
-    const Access *skipped; // an operand whose zeros are passed over, or NULL
+    const Access *skipped; // an operand whose zeros are passed over, or null
     Split splits[AXES];
     Axis loops[AXES]; // outermost first: the result's axes, then the reduced ones
     int result_loops, loop_count;

@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS = 4, PREFETCHED_FLOATS = 256 };
+constexpr int MOST_ROUNDS = 4;
+constexpr int PREFETCHED_FLOATS = 256;
 
 typedef struct {
     Arena *arena;

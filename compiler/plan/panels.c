@@ -3,9 +3,9 @@
 #include "compiler/plan/passes.h"
 #include "compiler/plan/traffic.h"
 
-enum { SMALLEST_CROSSING_TILE = 200 }; // cycles, to hide the arithmetic that finds a panel
+constexpr int SMALLEST_CROSSING_TILE = 200; // cycles, to hide the arithmetic that finds a panel
 
-#define MOST_HINDERED 0.1 // of the time of the kernels that use the buffer
+constexpr double MOST_HINDERED = 0.1; // of the time of the kernels that use the buffer
 
 // The columns of one of a product's tiles, or 0 if they are not in its lanes.
 static int tile_width(const Isa *isa, const Visit *visit) {

@@ -9,7 +9,7 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
                 Routine *routine);
 // Gives each kernel its buffers, and adds the transpositions that they call for.
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
-// Spares the copy of the inputs, which may be NULL, if every reader can do without it.
+// Spares the copy of the inputs, which may be null, if every reader can do without it.
 void leave_in_place(Routine *routine, const Tensor *inputs);
 // Gives scratch buffers their offsets. Those that are never alive together share memory.
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine);

@@ -1,7 +1,7 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
-enum { MOST_ROW_POINTERS = 1024 }; // they lie on each thread's stack
+constexpr int MOST_ROW_POINTERS = 1024; // they lie on each thread's stack
 
 // A vector has one layout; and an export has one copy of its weights for all instruction sets.
 static signed char *settled_layouts(Arena *arena, const Graph *graph, const Plan *model) {
@@ -37,7 +37,7 @@ static const Tensor *inputs_at_hand(const Program *program, PlanRequest request)
          i++)
         if (program->steps[i]->kind == STEP_RECEIVE && program->steps[i]->port == PORT_INPUTS)
             return program->steps[i]->result.tensor;
-    return NULL;
+    return nullptr;
 }
 
 Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {

@@ -5,7 +5,7 @@
 #include "compiler/plan/nest.h"
 #include "runtime/panels.h"
 
-enum { TRANSPOSED_AT_ONCE = 64 }; // columns, where a team divides them
+constexpr int TRANSPOSED_AT_ONCE = 64; // columns, where a team divides them
 
 // A tensor in one layout. Dimension `inner` is contiguous and padded to whole vectors. Padding,
 // and rows past the end of a short batch, may hold anything: every sum stops short of them.
@@ -120,9 +120,9 @@ typedef struct {
 
 Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request);
 
-// The kernel's first step, or NULL in a transposition.
+// The kernel's first step, or null in a transposition.
 static inline const Step *kernel_head(const Kernel *kernel) {
-    return kernel->stage_count ? kernel->stages[0].step : NULL;
+    return kernel->stage_count ? kernel->stages[0].step : nullptr;
 }
 
 // It receives inputs that stay in place. Each member makes its own table of their rows.
@@ -130,7 +130,7 @@ static inline bool points_at_rows(const Kernel *kernel) {
     return kernel->uses[0].buffer->in_place && kernel_head(kernel)->kind == STEP_RECEIVE;
 }
 
-// The buffer through which a stage reaches an access; NULL if it is in registers.
+// The buffer through which a stage reaches an access; null if it is in registers.
 const Buffer *kernel_buffer(const Kernel *kernel, const Stage *stage, const Access *access);
 // Which of a stage's own axes is in the lanes.
 Axis stage_lane(const Kernel *kernel, const Stage *stage);

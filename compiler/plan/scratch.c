@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PAGE_FLOATS = 1024 };
+constexpr int PAGE_FLOATS = 1024;
 
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
     // Tensors of equal size would otherwise meet at equal addresses modulo the page size.

@@ -4,14 +4,12 @@
 
 #include <math.h>
 
-enum {
-    BARRIER_CYCLES = 1500, // with the cache lines that change hands after it
-    SMALLEST_SHARED_KERNEL = 4000,
-    SMALLEST_TASK = 200,
-    MOST_THREADS = 256,
-};
+constexpr int BARRIER_CYCLES = 1500; // with the cache lines that change hands after it
+constexpr int SMALLEST_SHARED_KERNEL = 4000;
+constexpr int SMALLEST_TASK = 200;
+constexpr int MOST_THREADS = 256;
 
-#define LEAST_GAIN 1.25 // from twice the threads
+constexpr double LEAST_GAIN = 1.25; // from twice the threads
 
 long kernel_turns(const Kernel *kernel, int loops) {
     long turns = 1;

@@ -2,37 +2,46 @@
 // a cycle, which holds near enough for every current x86 and Arm design.
 #include "compiler/plan/nest.h"
 
+#include <assert.h>
 #include <math.h>
 
-enum {
-    PIPES = 2,
-    LOAD_PORTS = 2,
-    ISSUE_WIDTH = 5,
-    LATENCY = 5, // 4 at best, which a busy core does not keep up
-    HALVES_LATENCY = 7,
-    ADD_LATENCY = 2,
-    OVERLAP_CYCLES = 30, // of one tile's chain, that the core hides behind its neighbours
-    TILE_CYCLES = 4,
-    LOOP_INSTRUCTIONS = 3,
-    LANE_SUM_CYCLES = 3,
-    LANE_SUM_LATENCY = 30,
-    MOST_WAYS = 8,
-    FEW_REGISTERS = 16,    // so none can be spared for the ways that would hide a late load
-    CROWDED_WITHIN = 4,    // registers of all that there are
-    MOST_PLAIN_POINTS = 8, // wider tiles of a plain sum or maximum would only lengthen the code
-    WIDEST_MAP_TILE = 4,
-    UNROLLED_MAP_OPERATIONS = 48, // the most in one turn of a map's loop
-    RANDOM_OPERATIONS = 8,
-    SPARE_VECTORS =
-        4,            // of each row, that the nearest cache keeps for a skipping tile's other needs
-    MASK_CYCLES = 40, // to find the zeros, and to mispredict the end of the others
-};
+constexpr int PIPES = 2;
+constexpr int LOAD_PORTS = 2;
+constexpr int ISSUE_WIDTH = 5;
+constexpr int LATENCY = 5; // 4 at best, which a busy core does not keep up
+constexpr int HALVES_LATENCY = 7;
+constexpr int ADD_LATENCY = 2;
+constexpr int OVERLAP_CYCLES = 30; // of one tile's chain, that the core hides behind its neighbours
+constexpr int TILE_CYCLES = 4;
+constexpr int LOOP_INSTRUCTIONS = 3;
+constexpr int LANE_SUM_CYCLES = 3;
+constexpr int LANE_SUM_LATENCY = 30;
+constexpr int MOST_WAYS = 8;
+constexpr int FEW_REGISTERS = 16; // so none can be spared for the ways that would hide a late load
+constexpr int CROWDED_WITHIN = 4; // registers of all that there are
 
-#define DENSEST_SKIPPED 0.6
-#define LOAD_INTERFERENCE 0.04 // cycles for each load, since busy ports get in each other's way
+// Wider tiles of a plain sum or maximum would only lengthen the code.
+constexpr int MOST_PLAIN_POINTS = 8;
+
+constexpr int WIDEST_MAP_TILE = 4;
+constexpr int UNROLLED_MAP_OPERATIONS = 48; // the most in one turn of a map's loop
+constexpr int RANDOM_OPERATIONS = 8;
+constexpr int MOMENTUM_UPDATE_OPERATIONS = 3;
+constexpr int ADAPTIVE_UPDATE_OPERATIONS = 20; // with a root and a division
+
+// What the nearest cache keeps of each row for a skipping tile's other needs.
+constexpr int SPARE_VECTORS = 4;
+
+constexpr int MASK_CYCLES = 40; // to find the zeros, and to mispredict the end of the others
+
+constexpr double DENSEST_SKIPPED = 0.6;
+
+// Cycles for each load, since busy ports get in each other's way.
+constexpr double LOAD_INTERFERENCE = 0.04;
+
 // More for each vector that a sum into overlapping windows loads. Such a sum cannot go in blocks,
 // so its operands lie further away.
-#define UNBLOCKED_LOAD 0.1
+constexpr double UNBLOCKED_LOAD = 0.1;
 
 // A tile spans at most two of the result's axes.
 typedef struct {
@@ -197,6 +206,7 @@ Axis lane_for_skipping(const Job *job, const Access *skipped) {
 // One row of vectors, which loads a new operand for every product. That keeps pace only from the
 // nearest cache, so the row is no wider than a mask's worth of them can be there.
 static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
+    assert(lane < AXES);
     const Isa *isa = job->isa;
     Nest nest = whole_nest(job, lane);
     int fitting = isa->l1_bytes / (MASK_BITS * isa->lanes * (int)sizeof(float)) - SPARE_VECTORS;
@@ -214,10 +224,9 @@ static Nest tile_skipping(const Job *job, Axis lane, const Access *skipped) {
 }
 
 static int update_operations(const Optimizer *optimizer) {
-    enum { PLAIN = 1, WITH_MOMENTUM = 3, WITH_ROOT_AND_DIVISION = 20 };
     if (optimizer->kind != OPTIMIZER_SGD)
-        return WITH_ROOT_AND_DIVISION;
-    return optimizer->momentum != 0 ? WITH_MOMENTUM : PLAIN;
+        return ADAPTIVE_UPDATE_OPERATIONS;
+    return optimizer->momentum != 0 ? MOMENTUM_UPDATE_OPERATIONS : 1;
 }
 
 int step_operations(const Graph *graph, const Step *step) {

@@ -11,12 +11,12 @@ typedef struct {
 } Visit;
 
 typedef struct {
-    Buffer *buffer; // NULL if there are no visits
+    Buffer *buffer; // null if there are no visits
     Visit *visits;  // in the order of the kernels
     int count;
 } Traffic;
 
-enum { LEADER_ALONE = REACHES_ALL + 1 };
+constexpr int LEADER_ALONE = REACHES_ALL + 1;
 
 // What one member reaches of the buffer.
 static inline int reach_of(const Visit *visit) {

@@ -14,27 +14,27 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum {
-    MOST_BYTES = 256 << 20,
-    IN_USE_SECONDS = 600,          // an entry this fresh may belong to a run that is going on
-    ABANDONED_SECONDS = 24 * 3600, // a folder still without a key by then is a killed run's
-};
+constexpr int MOST_BYTES = 256 << 20;
+constexpr int IN_USE_SECONDS = 600; // an entry this fresh may belong to a run that is going on
 
-// Code is loaded from here, so nobody else may be able to write to it. NULL if that cannot be had.
+// A folder still without a key by then is a killed run's.
+constexpr int ABANDONED_SECONDS = 24 * 3600;
+
+// Code is loaded from here, so nobody else may be able to write to it. null if that cannot be had.
 static const char *private_root(Arena *arena) {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (!base || base[0] != '/')
-        base = home && home[0] ? arena_format(arena, "%s/.cache", home) : NULL;
+        base = home && home[0] ? arena_format(arena, "%s/.cache", home) : nullptr;
     if (!base)
-        return NULL;
+        return nullptr;
     const char *root = arena_format(arena, "%s/bakeprop", base);
     struct stat status;
     struct statvfs disk;
-    bool usable = make_folders(arena, root, 0700, &(Error){0}) && stat(root, &status) == 0 &&
+    bool usable = make_folders(arena, root, 0700, &(Error){}) && stat(root, &status) == 0 &&
                   status.st_uid == geteuid() && (status.st_mode & 077) == 0 &&
                   access(root, W_OK) == 0 && statvfs(root, &disk) == 0 &&
                   !(disk.f_flag & ST_NOEXEC);
-    return usable ? root : NULL;
+    return usable ? root : nullptr;
 }
 
 static const char *key_path(Arena *arena, const char *folder) {
@@ -49,13 +49,13 @@ static const char *sealed_key(Arena *arena, const char *key, size_t bytes) {
 static bool store_key(Arena *arena, const char *folder, const char *key) {
     const char *text = sealed_key(arena, key, folder_bytes(folder));
     return sync_folder(folder) &&
-           file_write(key_path(arena, folder), text, strlen(text), &(Error){0});
+           file_write(key_path(arena, folder), text, strlen(text), &(Error){});
 }
 
 static bool holds_key(Arena *arena, const char *folder, const char *key) {
     Contents stored;
-    utimensat(AT_FDCWD, folder, NULL, 0);
-    return file_read(arena, key_path(arena, folder), SIZE_MAX, &stored, &(Error){0}) &&
+    utimensat(AT_FDCWD, folder, nullptr, 0);
+    return file_read(arena, key_path(arena, folder), SIZE_MAX, &stored, &(Error){}) &&
            strcmp(stored.bytes, sealed_key(arena, key, folder_bytes(folder) - stored.length)) == 0;
 }
 
@@ -80,7 +80,7 @@ static void trim(Arena *arena, const char *root) {
     DIR *listing = opendir(root);
     if (!listing)
         return;
-    Resident *residents = NULL;
+    Resident *residents = nullptr;
     int count = 0;
     for (const struct dirent *found; (found = readdir(listing));) {
         const char *folder = arena_format(arena, "%s/%s", root, found->d_name);
@@ -95,7 +95,7 @@ static void trim(Arena *arena, const char *root) {
     size_t bytes = 0;
     for (int i = 0; i < count; i++) {
         bytes += residents[i].bytes;
-        time_t age = time(NULL) - residents[i].used;
+        time_t age = time(nullptr) - residents[i].used;
         if ((bytes > MOST_BYTES && age > IN_USE_SECONDS) ||
             (age > ABANDONED_SECONDS && access(key_path(arena, residents[i].folder), F_OK) != 0))
             evict(arena, residents[i].folder);
@@ -105,7 +105,7 @@ static void trim(Arena *arena, const char *root) {
 bool cache_obtain(Arena *arena, const char *key,
                   bool (*make)(const char *folder, void *context, Error *error), void *context,
                   CacheEntry *entry, Error *error) {
-    const char *root = private_root(arena), *place = NULL;
+    const char *root = private_root(arena), *place = nullptr;
     if (root) {
         size_t length = strlen(key);
         place = arena_format(arena, "%s/%08lx-%zx", root, crc32_z(0, (const Bytef *)key, length),

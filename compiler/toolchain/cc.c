@@ -24,7 +24,7 @@ CommandLine with_word(Arena *arena, CommandLine line, const char *word) {
 
 CommandLine with_flags(Arena *arena, CommandLine line, const char *flags) {
     char *rest = arena_format(arena, "%s", flags);
-    for (const char *word; (word = strtok_r(NULL, " ", &rest));)
+    for (const char *word; (word = strtok_r(nullptr, " ", &rest));)
         line = with_word(arena, line, word);
     return line;
 }
@@ -42,7 +42,7 @@ static bool add_variable(Arena *arena, CommandLine *line, const char *name, Erro
 }
 
 bool compiler_line(Arena *arena, bool mpi, CommandLine *line, Error *error) {
-    *line = (CommandLine){0};
+    *line = (CommandLine){};
     if (!add_variable(arena, line, mpi ? "MPICC" : "CC", error))
         return false;
     if (line->count == 0)
@@ -58,7 +58,7 @@ bool compiler_line(Arena *arena, bool mpi, CommandLine *line, Error *error) {
 static const char *program_stamp(Arena *arena, const char *word) {
     const char *search = getenv("PATH");
     char *rest = arena_format(arena, "%s", strchr(word, '/') || !search ? "." : search);
-    for (const char *folder; (folder = strtok_r(NULL, ":", &rest));) {
+    for (const char *folder; (folder = strtok_r(nullptr, ":", &rest));) {
         struct stat status;
         const char *path = word[0] == '/' ? word : arena_format(arena, "%s/%s", folder, word);
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
@@ -96,8 +96,8 @@ static bool start(const CommandLine *line, Error *error) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO); // ours is for results
     pid_t process;
-    int cause =
-        posix_spawnp(&process, line->words[0], &actions, NULL, (char *const *)line->words, environ);
+    int cause = posix_spawnp(&process, line->words[0], &actions, nullptr,
+                             (char *const *)line->words, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (cause == 0)
         return true;
@@ -121,7 +121,9 @@ bool run_compilers(const CommandLine *lines, int count, Error *error) {
         running--;
         if (well && status != 0) {
             fail(error, "the C compiler `%s` failed", lines[0].words[0]);
-            well = with_hint(error, "its own messages stand above; check CC, CFLAGS and --isa");
+            well = with_hint(
+                error,
+                "its own messages stand above; check CC (GCC 16 or Clang 22), CFLAGS and --isa");
         }
     }
     return well;

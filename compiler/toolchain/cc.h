@@ -5,8 +5,12 @@
 #include "runtime/support/error.h"
 
 // These stand before CFLAGS, and after them: results must not depend on the user's -Ofast.
-#define LEADING_FLAGS "-std=c11 -O2 -D_GNU_SOURCE"
+#define LEADING_FLAGS "-O2 -D_GNU_SOURCE"
 #define TRAILING_FLAGS "-fno-fast-math -fno-math-errno -ffp-contract=off"
+
+// Generated code keeps to C99, since exports share it. The runtime is C23.
+#define NETWORK_FLAGS "-std=c99"
+#define RUNTIME_FLAGS "-std=c23 -fopenmp"
 #define RUNTIME_LIBRARIES "-fopenmp -lcsv -ljansson -lutf8proc -lz -lm"
 
 typedef struct {

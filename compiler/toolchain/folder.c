@@ -31,11 +31,10 @@ const char *make_temporary_folder(Arena *arena, const char *parent, Error *error
     if (mkdtemp(path))
         return path;
     fail_at(error, path, 0, "cannot make the folder: %s", strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     remove(path);
     return 0;
 }
@@ -43,17 +42,18 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void remove_folder(const char *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
 
 static bool visit_files(const char *path, bool sync, size_t *bytes) {
-    DIR *listing = opendir(path);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = folder >= 0 ? fdopendir(folder) : nullptr;
     if (!listing)
         return false;
     bool well = true;
     for (const struct dirent *found; (found = readdir(listing));) {
         struct stat status;
-        if (fstatat(dirfd(listing), found->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
+        if (fstatat(folder, found->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
             continue;
         *bytes += (size_t)status.st_size;
         if (sync) {
-            int file = openat(dirfd(listing), found->d_name, O_RDONLY | O_CLOEXEC);
+            int file = openat(folder, found->d_name, O_RDONLY | O_CLOEXEC);
             well = file >= 0 && (fsync(file) | close(file)) == 0 && well;
         }
     }

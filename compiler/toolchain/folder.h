@@ -8,7 +8,7 @@
 
 // With any parents that are missing.
 bool make_folders(Arena *arena, const char *path, mode_t mode, Error *error);
-// A private one inside `parent`, or inside TMPDIR if that is NULL.
+// A private one inside `parent`, or inside TMPDIR if that is null.
 const char *make_temporary_folder(Arena *arena, const char *parent, Error *error);
 void remove_folder(const char *path);
 

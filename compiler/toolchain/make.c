@@ -18,7 +18,7 @@
 typedef struct {
     Arena *arena;
     CommandLine compiler; // with every flag that the job needs
-    const char *code;     // of the network, or NULL for the runtime
+    const char *code;     // of the network, or null for the runtime
 } Compilation;
 
 bool is_runtime_source(const char *path) { return fnmatch("runtime/*.c", path, 0) == 0; }
@@ -51,7 +51,7 @@ static const char *object_path(const Compilation *job, const char *folder,
 static bool compile(const char *folder, void *context, Error *error) {
     const Compilation *job = context;
     const char *sources = PATH_IN(folder, "sources");
-    CommandLine *lines = NULL;
+    CommandLine *lines = nullptr;
     int count = 0;
     if (job->code)
         ARENA_PUSH(job->arena, lines, count,
@@ -74,17 +74,18 @@ static bool obtain(Compilation job, const char *flags, CacheEntry *entry, Error 
 
 const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Error *error) {
     Compilation job = {.arena = arena, .code = emit_module(arena, plan, false)};
-    const char *flags = arena_format(arena, "%s -pipe -fPIC -shared", plan->isa->flags);
+    const char *flags =
+        arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags);
     CacheEntry entry;
     if (!compiler_line(arena, false, &job.compiler, error) || !obtain(job, flags, &entry, error))
-        return NULL;
+        return nullptr;
     // It stays loaded for as long as the process lives, and finds libm there.
     void *library = dlopen(arena_format(arena, "%s/network", entry.folder), RTLD_NOW);
-    const CompiledNetwork *loaded = library ? dlsym(library, "bakeprop_network") : NULL;
+    const CompiledNetwork *loaded = library ? dlsym(library, "bakeprop_network") : nullptr;
     cache_release(&entry);
     if (!loaded) {
         fail(error, "cannot load the compiled network: %s", dlerror());
-        return NULL;
+        return nullptr;
     }
     CompiledNetwork *network = arena_copy(arena, loaded, 1, sizeof *loaded);
     network->blueprint = plan->graph->network->blueprint;
@@ -104,7 +105,7 @@ static bool install_program(Arena *arena, const char *from, const char *to, Erro
 static bool link_trainer(const Compilation *job, const char *network, const char *runtime,
                          const char *path, Error *error) {
     Arena *arena = job->arena;
-    const char *folder = make_temporary_folder(arena, NULL, error);
+    const char *folder = make_temporary_folder(arena, nullptr, error);
     if (!folder)
         return false;
     CommandLine line = with_word(arena, job->compiler, "-o");
@@ -126,9 +127,10 @@ bool make_trainer(Arena *arena, const Plan *plan, const char *path, Error *error
         return false;
     Compilation network_job = {arena, runtime_job.compiler, emit_module(arena, plan, true)};
     CacheEntry network, runtime;
-    if (!obtain(network_job, arena_format(arena, "%s -c", plan->isa->flags), &network, error))
+    if (!obtain(network_job, arena_format(arena, NETWORK_FLAGS " %s -c", plan->isa->flags),
+                &network, error))
         return false;
-    bool made = obtain(runtime_job, "-fopenmp -c", &runtime, error);
+    bool made = obtain(runtime_job, RUNTIME_FLAGS " -c", &runtime, error);
     if (made) {
         made = link_trainer(&runtime_job, network.folder, runtime.folder, path, error);
         cache_release(&runtime);

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.13)
+cmake_minimum_required(VERSION 4.4)
 project(which_arm C)
 find_program(BAKEPROP bakeprop)
 

@@ -25,7 +25,7 @@ static bool has_real_names(const Binder *binder) {
 
 static bool has_column(const Reader *reader, const char *name) {
     int place = -1;
-    find_columns((ColumnNames){NULL, reader->names, reader->columns}, &name, 1, &place);
+    find_columns((ColumnNames){nullptr, reader->names, reader->columns}, &name, 1, &place);
     return place >= 0;
 }
 
@@ -45,13 +45,13 @@ static ColumnNames training_columns(const Binder *binder, const char **dropped, 
     for (int i = 0; i < schema->file_column_count; i++)
         if ((labels_find(&set, name_label(schema->file_columns[i])) >= 0) == invert)
             names[kept++] = schema->file_columns[i];
-    return (ColumnNames){NULL, names, kept};
+    return (ColumnNames){nullptr, names, kept};
 }
 
 static bool name_as_in_training(Binder *binder, Error *error) {
     const Schema *schema = binder->schema;
     Reader *data = binder->binding->data;
-    ColumnNames all = {NULL, schema->file_columns, schema->file_column_count};
+    ColumnNames all = {nullptr, schema->file_columns, schema->file_column_count};
     ColumnNames fewer = binder->signature->autoencoder
                             ? training_columns(binder, binder->wanted, schema->input_count, true)
                             : training_columns(binder, binder->wanted + schema->input_count,
@@ -82,7 +82,7 @@ static int input_value_count(const Binder *binder) {
     return declared ? declared : shape_size(binder->signature->input);
 }
 
-// Leaves the names NULL if the columns go by their places: inputs first, and then targets.
+// Leaves the names null if the columns go by their places: inputs first, and then targets.
 static bool name_columns(Binder *binder, Error *error) {
     Reader *data = binder->binding->data;
     Selection *inputs = &binder->binding->inputs;
@@ -255,10 +255,10 @@ bool binding_open(Arena *arena, Binding *binding, const DataRequest *request,
     *binding = (Binding){.data = reader_open(&expected, error)};
     if (!binding->data)
         return false;
-    binding->inputs = (Selection){binding->data, NULL, ARENA_NEW(arena, int, count), count};
+    binding->inputs = (Selection){binding->data, nullptr, ARENA_NEW(arena, int, count), count};
     if (!check_shape(&binder, error) || !name_columns(&binder, error))
         return false;
-    binding->targets = (Selection){binding->data, binding->inputs.names, NULL, 0};
+    binding->targets = (Selection){binding->data, binding->inputs.names, nullptr, 0};
     if (!place_in_data(&binder, error))
         return false;
     if (!wants_targets || !request->labels)
@@ -270,7 +270,7 @@ bool binding_open(Arena *arena, Binding *binding, const DataRequest *request,
 void binding_close(Binding *binding) {
     reader_close(binding->data);
     reader_close(binding->labels);
-    *binding = (Binding){0};
+    *binding = (Binding){};
 }
 
 bool binding_is_plain_array(const Binding *binding, const Schema *schema) {

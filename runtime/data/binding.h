@@ -7,12 +7,12 @@
 
 typedef struct {
     Reader *reader;
-    const char *const *names; // of all the reader's columns; NULL where they go by place
+    const char *const *names; // of all the reader's columns; null where they go by place
     int *places, count;
 } Selection;
 
 typedef struct {
-    Reader *data, *labels; // the second may be NULL
+    Reader *data, *labels; // the second may be null
     Selection inputs, targets;
 } Binding;
 

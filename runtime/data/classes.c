@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CLASSES_SHOWN = 12 };
+constexpr int CLASSES_SHOWN = 12;
 
 static const char *list_classes(Decoder *decoder) {
     const Labels *classes = &decoder->classes;
@@ -102,10 +102,10 @@ static bool are_values(const Decoder *decoder, const Schema *schema) {
 }
 
 bool settle_task(Arena *arena, Decoder *decoder, Schema *schema, const int **units, Error *error) {
-    *units = NULL;
+    *units = nullptr;
     if (are_values(decoder, schema)) {
         schema->task = TASK_REGRESSION;
-        schema->classes = NULL;
+        schema->classes = nullptr;
         schema->class_count = 0;
     } else if (decoder->collects_classes) {
         return settle_classes(arena, decoder, schema, units, error);

@@ -9,7 +9,7 @@
 bool collect_class(Decoder *decoder, bool *has_gap, Error *error);
 
 // After the last row: sets the schema's task and classes. `*units` maps each collected_class to its
-// index among them, and is NULL if the target values stand as they are.
+// index among them, and is null if the target values stand as they are.
 bool settle_task(Arena *arena, Decoder *decoder, Schema *schema, const int **units, Error *error);
 
 #endif

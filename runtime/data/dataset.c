@@ -5,12 +5,10 @@
 
 #include <string.h>
 
-enum {
-    DISK_BLOCK_BYTES = 1 << 20,
-    CACHE_LINE_BYTES = 64,
-    PREFETCH_ROWS = 4,
-    PREFETCH_BYTES = 1024 // of a row; the processor follows a longer one by itself
-};
+constexpr int DISK_BLOCK_BYTES = 1 << 20;
+constexpr int CACHE_LINE_BYTES = 64;
+constexpr int PREFETCH_ROWS = 4;
+constexpr int PREFETCH_BYTES = 1024; // of a row; the processor follows a longer one by itself
 
 static bool read_rows(Dataset *dataset, Decoder *decoder, bool learning, Error *error) {
     ReadStatus status = READ_OK;
@@ -32,7 +30,7 @@ static bool read_rows(Dataset *dataset, Decoder *decoder, bool learning, Error *
 static bool learn_from(Arena *arena, Dataset *dataset, Decoder *decoder, Schema *schema,
                        Error *error) {
     binding_record(arena, &decoder->binding, schema);
-    const int *units = NULL;
+    const int *units = nullptr;
     if (!settle_task(arena, decoder, schema, &units, error))
         return false;
     for (size_t row = 0; decoder->collects_classes && row < dataset->rows; row++) {
@@ -43,18 +41,18 @@ static bool learn_from(Arena *arena, Dataset *dataset, Decoder *decoder, Schema 
     return true;
 }
 
-// `learnt` is the schema again if it is to be learnt, and else NULL.
+// `learnt` is the schema again if it is to be learnt, and else null.
 static Dataset *read_dataset(Arena *arena, const DataRequest *request, const Signature *signature,
                              const Schema *schema, Schema *learnt, Error *error) {
     Decoder decoder;
-    Dataset *dataset = NULL;
+    Dataset *dataset = nullptr;
     Purpose purpose = learnt ? PURPOSE_LEARN : PURPOSE_SCORE;
-    if (!decoder_open(&decoder, request, signature, schema, purpose, error) ||
-        !(dataset = store_create(&decoder, schema, true, error)) ||
-        !read_rows(dataset, &decoder, learnt, error) ||
+    if (decoder_open(&decoder, request, signature, schema, purpose, error))
+        dataset = store_create(&decoder, schema, true, error);
+    if (!dataset || !read_rows(dataset, &decoder, learnt, error) ||
         (learnt && !learn_from(arena, dataset, &decoder, learnt, error))) {
         dataset_free(dataset);
-        dataset = NULL;
+        dataset = nullptr;
     }
     decoder_close(&decoder);
     return dataset;
@@ -68,7 +66,7 @@ Dataset *dataset_learn(Arena *arena, const DataRequest *request, const Signature
 
 Dataset *dataset_load(const DataRequest *request, const Signature *signature, const Schema *schema,
                       Error *error) {
-    return read_dataset(NULL, request, signature, schema, NULL, error);
+    return read_dataset(nullptr, request, signature, schema, nullptr, error);
 }
 
 size_t dataset_rows(const Dataset *dataset) { return dataset->rows; }
@@ -114,7 +112,7 @@ size_t dataset_block_rows(const Dataset *dataset) {
 
 Batch dataset_batch(const Dataset *dataset) {
     bool is_staged = dataset->keeps_array || dataset->has_categories;
-    return (Batch){.data = is_staged ? NULL : (const float *)dataset->held.bytes,
+    return (Batch){.data = is_staged ? nullptr : (const float *)dataset->held.bytes,
                    .stride = (size_t)dataset->input_width + dataset->target_slots + 1,
                    .target_form = dataset->target_form};
 }

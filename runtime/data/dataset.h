@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *path;   // "-" is standard input
-    const char *labels; // or NULL
+    const char *labels; // or null
     const char *encoding;
     bool header, no_header, fill;
 } DataRequest;
@@ -39,7 +39,7 @@ uint32_t dataset_checksum(const Dataset *dataset);
 // 0 if the data is in memory. It depends on the file alone, never on the machine.
 size_t dataset_block_rows(const Dataset *dataset);
 
-// A Batch with `stride` and `target_form` set. Its `data` is every row, or NULL if rows are kept
+// A Batch with `stride` and `target_form` set. Its `data` is every row, or null if rows are kept
 // in another form, such as bytes or a mapped file, and have to be staged.
 Batch dataset_batch(const Dataset *dataset);
 // Writes these rows one after another, as a Batch holds them. Safe to call from several threads.
@@ -49,7 +49,7 @@ void dataset_stage(const Dataset *dataset, const uint32_t *rows, int count, floa
 typedef struct RowStream RowStream;
 
 // Without `targets`, no target is read and no row is skipped. `keep` lists columns whose text is
-// wanted, as --keep does, or is NULL.
+// wanted, as --keep does, or is null.
 RowStream *row_stream_open(const DataRequest *request, const Signature *signature,
                            const Schema *schema, bool targets, const char *keep, Error *error);
 // Sets the batch's data, stride, target_form, order and rows: up to `most`, and 0 at the end.

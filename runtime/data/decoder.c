@@ -11,13 +11,13 @@ static void set_categories(Arena *arena, Field *field, const char *const *texts,
     field->in_any_case = labels_from(arena, texts, count, true);
 }
 
-// `columns` is NULL if they are undeclared.
+// `columns` is null if they are undeclared.
 static Field *make_fields(Arena *arena, const Selection *selection, const Column *columns,
                           bool fill) {
     Field *fields = ARENA_NEW(arena, Field, selection->count);
     for (int i = 0; i < selection->count; i++) {
         int place = selection->places[i];
-        Column column = columns ? columns[i] : (Column){0};
+        Column column = columns ? columns[i] : (Column){};
         fields[i] = (Field){.name = selection->names ? selection->names[place] : column.name,
                             .place = place,
                             .units = column.category_count ? column.category_count : 1,
@@ -31,7 +31,7 @@ static Field *make_fields(Arena *arena, const Selection *selection, const Column
 
 static void plan_targets(Decoder *decoder, const Schema *schema, Purpose purpose) {
     int count = decoder->target_count, width = decoder->signature->output_width, units = 0;
-    const Column *columns = count == schema->target_count ? schema->targets : NULL;
+    const Column *columns = count == schema->target_count ? schema->targets : nullptr;
     Field *targets = make_fields(&decoder->arena, &decoder->binding.targets, columns, false);
     decoder->targets = targets;
     if (count == 0)
@@ -65,7 +65,7 @@ bool decoder_open(Decoder *decoder, const DataRequest *request, const Signature 
     decoder->target_count = binding->targets.count;
     decoder->is_plain_array = binding_is_plain_array(binding, schema);
     decoder->inputs = make_fields(arena, &binding->inputs,
-                                  schema->input_count ? schema->inputs : NULL, request->fill);
+                                  schema->input_count ? schema->inputs : nullptr, request->fill);
     plan_targets(decoder, schema, purpose);
     decoder->input_values = ARENA_NEW(arena, double, decoder->input_count);
     decoder->target_values = ARENA_NEW(arena, double, decoder->target_slots);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name;
     int place;
-    Labels *categories, *in_any_case; // NULL for a number
+    Labels *categories, *in_any_case; // null for a number
     int units;
     bool fills_gaps, accepts_unknown;
 } Field;

@@ -2,13 +2,12 @@
 #ifndef RUNTIME_DATA_ELEMENTS_H
 #define RUNTIME_DATA_ELEMENTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h> // which defines __GLIBC__
 
 // For loops over whole rows: the runtime is built for any CPU, and picks the widest copy at load.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define WIDE_LOOPS __attribute__((target_clones("avx512f", "avx2", "default")))
+#define WIDE_LOOPS [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define WIDE_LOOPS
 #endif

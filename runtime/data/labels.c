@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <utf8proc.h>
 
-enum { SHORTEST_WORD = 3 };
+constexpr int SHORTEST_WORD = 3;
 
 Label label_of(const char *text) {
     Label label = {text, 0};
@@ -59,18 +59,18 @@ static int find_spelling(const Labels *labels, Label label) {
 }
 
 static char *composed(const char *text, utf8proc_option_t options) {
-    utf8proc_uint8_t *result = NULL;
+    utf8proc_uint8_t *result = nullptr;
     utf8proc_map((const utf8proc_uint8_t *)text, 0, &result,
                  UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
     return (char *)result;
 }
 
-// To be freed. NULL for ASCII, whose letter case the table itself sees to.
+// To be freed. null for ASCII, whose letter case the table itself sees to.
 static char *normal_form(const Labels *labels, const char *text) {
     const char *end = text;
     while (*end && isascii((unsigned char)*end))
         end++;
-    char *form = *end ? composed(text, 0) : NULL;
+    char *form = *end ? composed(text, 0) : nullptr;
     if (!form || !ignores_case(labels, form))
         return form;
     free(form);
@@ -80,7 +80,7 @@ static char *normal_form(const Labels *labels, const char *text) {
 // Nearly every cell is spelled as its label was, and so needs no normal form.
 int labels_find(const Labels *labels, Label label) {
     int index = find_spelling(labels, label);
-    char *form = index < 0 ? normal_form(labels, label.text) : NULL;
+    char *form = index < 0 ? normal_form(labels, label.text) : nullptr;
     if (form)
         index = find_spelling(labels, name_label(form));
     free(form);

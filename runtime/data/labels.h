@@ -7,7 +7,6 @@
 #include "runtime/support/memory.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 typedef struct {
     const char *text;

@@ -5,7 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
-enum { SAMPLE_BYTES = 128 << 10, SAMPLE_LINES = 16 };
+constexpr int SAMPLE_BYTES = 128 << 10;
+constexpr int SAMPLE_LINES = 16;
 
 static const char BOM[] = "\xEF\xBB\xBF";
 
@@ -116,7 +117,7 @@ char *next_word(char **rest) {
         end++;
     *rest = *end ? end + 1 : end;
     *end = '\0';
-    return *word ? word : NULL;
+    return *word ? word : nullptr;
 }
 
 size_t count_words(const char *text) {

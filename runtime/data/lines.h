@@ -20,7 +20,7 @@ Source sample_lines(const Source *source);
 
 static inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-// Cuts the next run of non-blanks out of a line, or returns NULL.
+// Cuts the next run of non-blanks out of a line, or returns null.
 char *next_word(char **rest);
 size_t count_words(const char *text);
 

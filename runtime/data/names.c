@@ -42,7 +42,7 @@ static void match_names(Arena *arena, ColumnNames file, const char *const *wante
 }
 
 void find_columns(ColumnNames file, const char *const *wanted, int count, int *places) {
-    Arena arena = {0};
+    Arena arena = {};
     bool *taken = ARENA_NEW(&arena, bool, file.count);
     for (int i = 0; i < count; i++)
         places[i] = -1;
@@ -79,7 +79,7 @@ static const char *without_blanks(Arena *arena, const char *start, const char *e
 
 bool pick_columns(Arena *arena, ColumnNames file, const char *option, const char *list,
                   int **places, int *count, Error *error) {
-    *places = NULL;
+    *places = nullptr;
     *count = 0;
     while (list) {
         const char *end = strchrnul(list, ','), *first = without_blanks(arena, list, end);
@@ -92,7 +92,7 @@ bool pick_columns(Arena *arena, ColumnNames file, const char *option, const char
             return fail_no_column(error, file, first,
                                   arena_format(arena, "which %s names", option));
         ARENA_PUSH(arena, *places, *count, place);
-        list = *end ? end + 1 : NULL;
+        list = *end ? end + 1 : nullptr;
     }
     return true;
 }

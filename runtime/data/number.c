@@ -10,7 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { UINT64_DIGITS = 19, EXACT_POWERS = 22, EXPONENT_CAP = 1 << 28 };
+constexpr int UINT64_DIGITS = 19;
+constexpr int EXACT_POWERS = 22;
+constexpr int EXPONENT_CAP = 1 << 28;
 
 static const double POWERS_OF_TEN[EXACT_POWERS + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -61,13 +63,13 @@ static bool scale_exactly(uint64_t digits, long exponent, double *value) {
 
 // strtod is given digits and an exponent alone, since the mark is where locales differ.
 static double scale_by_strtod(const char *start, const char *end, long exponent) {
-    enum { EXPONENT_BYTES = 24 };
+    constexpr int EXPONENT_BYTES = 24;
     char *text = allocate((size_t)(end - start) + EXPONENT_BYTES, 1), *out = text;
     for (; start < end; start++)
         if (is_digit(*start))
             *out++ = *start;
     snprintf(out, EXPONENT_BYTES, "e%ld", exponent);
-    double value = strtod(text, NULL);
+    double value = strtod(text, nullptr);
     free(text);
     return value;
 }

@@ -2,8 +2,6 @@
 #ifndef RUNTIME_DATA_NUMBER_H
 #define RUNTIME_DATA_NUMBER_H
 
-#include <stdbool.h>
-
 // Whether all of `text` is a decimal number with this mark, '.' or ','. The value is the one that
 // strtod gives in the C locale, whatever the locale is.
 bool parse_number(const char *text, char decimal_mark, double *value);

@@ -27,7 +27,7 @@ Reader *reader_open(const Expectation *expected, Error *error) {
     const DataRequest *request = expected->request;
     if (request->labels && strcmp(request->labels, "-") == 0 && strcmp(request->path, "-") == 0) {
         fail_usage(error, "the data and the labels cannot both come from standard input");
-        return NULL;
+        return nullptr;
     }
     Reader *reader = allocate(1, sizeof *reader);
     reader->decimal_mark = '.';
@@ -37,7 +37,7 @@ Reader *reader_open(const Expectation *expected, Error *error) {
         reader->format->open(reader, expected, error))
         return reader;
     reader_close(reader);
-    return NULL;
+    return nullptr;
 }
 
 void reader_close(Reader *reader) {
@@ -98,7 +98,7 @@ const char *reader_text(const Reader *reader, int column, CellSpelling *spelling
 
 Label reader_label(const Reader *reader, int column, CellSpelling *spelling) {
     Label label = {reader_text(reader, column, spelling), reader_number(reader, column)};
-    const char *comma = isnan(label.value) ? NULL : strchr(label.text, ',');
+    const char *comma = isnan(label.value) ? nullptr : strchr(label.text, ',');
     if (comma) {
         snprintf(spelling->text, sizeof spelling->text, "%.*s.%s", (int)(comma - label.text),
                  label.text, comma + 1);
@@ -159,7 +159,7 @@ bool fail_summary_row(Error *error, const Reader *reader) {
 
 bool fail_in_cell(Error *error, const Reader *reader, int column, const char *name,
                   const char *format, ...) {
-    Arena arena = {0};
+    Arena arena = {};
     va_list arguments;
     va_start(arguments, format);
     const char *fault = arena_vformat(&arena, format, arguments);

@@ -11,7 +11,7 @@
 // What is known of a file before it is opened.
 typedef struct {
     const DataRequest *request;
-    const Schema *schema; // its names and labels help to tell a header from a row; or NULL
+    const Schema *schema; // its names and labels help to tell a header from a row; or null
     int sparse_width;     // the features in a libsvm row; with 0, only its label is read
     bool is_labels;       // whether to open the request's labels instead of its data
 } Expectation;
@@ -33,7 +33,7 @@ typedef struct Reader {
 
     int columns;
     int spare_columns;  // empty ones after those: trailing separators, or gaps
-    const char **names; // NULL if there is no header
+    const char **names; // null if there is no header
     int own_targets;    // how many of the last columns the format itself marks as targets
     int widest_row;     // libsvm: the features that the rows so far have needed
     bool counts_from_zero;
@@ -52,7 +52,7 @@ typedef struct Format {
     bool (*recognises)(const Source *source);
     bool (*open)(Reader *reader, const Expectation *expected, Error *error);
     ReadStatus (*next)(Reader *reader, Error *error);
-    void (*close)(Reader *reader); // or NULL
+    void (*close)(Reader *reader); // or null
 } Format;
 
 extern const Format IDX_FORMAT, NPY_FORMAT, FANN_FORMAT, LIBSVM_FORMAT, DELIMITED_FORMAT;
@@ -63,7 +63,7 @@ extern const Format IDX_FORMAT, NPY_FORMAT, FANN_FORMAT, LIBSVM_FORMAT, DELIMITE
 Reader *reader_open(const Expectation *expected, Error *error);
 void reader_close(Reader *reader);
 
-// Moves to the next row, and to the one in `labels`, which may be NULL and must be as long.
+// Moves to the next row, and to the one in `labels`, which may be null and must be as long.
 ReadStatus reader_next(Reader *reader, Reader *labels, Error *error);
 
 // NaN unless the cell holds a number.
@@ -85,9 +85,9 @@ const char **numbered_columns(Arena *arena, int count);
 const char **reader_column_names(Reader *reader);
 
 // A fault in a cell of the current row: the format goes on from "column 3 (`age`) ". The name may
-// be NULL.
-bool fail_in_cell(Error *error, const Reader *reader, int column, const char *name,
-                  const char *format, ...) PRINTF_LIKE(5, 6);
+// be null.
+[[gnu::format(printf, 5, 6)]] bool fail_in_cell(Error *error, const Reader *reader, int column,
+                                                const char *name, const char *format, ...);
 // The cell holds text, or a number past MAGNITUDE_LIMIT.
 bool fail_not_number(Error *error, const Reader *reader, int column, const char *name);
 // The last row sums up the others.

@@ -44,7 +44,7 @@ static double *filled(Arena *arena, int count, double value) {
 
 typedef void RowReader(const Dataset *dataset, size_t row, double *units);
 
-// Over the chosen rows, or all if that is NULL. They go in the file's order, which a disk can
+// Over the chosen rows, or all if that is null. They go in the file's order, which a disk can
 // serve.
 static Summary *summarise(Arena *arena, const Dataset *dataset, const bool *chosen, RowReader *read,
                           int width) {
@@ -146,7 +146,7 @@ static void fit_targets(Arena *arena, const Dataset *dataset, const Summary *uni
 
 void dataset_fit(Arena *arena, const Dataset *dataset, const uint32_t *rows, size_t count,
                  Schema *schema) {
-    Arena scratch = {0};
+    Arena scratch = {};
     bool *chosen = ARENA_NEW(&scratch, bool, dataset->rows);
     for (size_t i = 0; i < count; i++)
         chosen[rows[i]] = true;
@@ -185,9 +185,9 @@ static bool check_target_range(const Dataset *dataset, const Schema *schema, Err
     if (schema->task != TASK_REGRESSION ||
         (isinf(signature->output_low) && isinf(signature->output_high)))
         return true;
-    Arena scratch = {0};
+    Arena scratch = {};
     const Summary *units =
-        summarise(&scratch, dataset, NULL, store_targets, signature->output_width);
+        summarise(&scratch, dataset, nullptr, store_targets, signature->output_width);
     // Rows held out for validation may lie a little outside a range fitted to the others.
     bool is_fitted = signature->autoencoder && signature->input_scale == SCALE_RANGE;
     bool fits = true;

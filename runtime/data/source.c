@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 256 << 10, ZLIB_BUFFER_BYTES = 64 << 10, LONGEST_CHARACTER = 16 };
+constexpr int READ_BYTES = 256 << 10;
+constexpr int ZLIB_BUFFER_BYTES = 64 << 10;
+constexpr int LONGEST_CHARACTER = 16;
 
 bool source_open(Source *source, const char *path, Error *error) {
     bool piped = strcmp(path, "-") == 0;
@@ -37,7 +39,7 @@ void source_close(Source *source) {
         iconv_close(source->validator);
     free(source->window.bytes);
     free(source->unconverted.bytes);
-    *source = (Source){0};
+    *source = (Source){};
 }
 
 bool source_is_plain_file(const Source *source) {
@@ -122,6 +124,6 @@ bool source_convert(Source *source, const char *encoding, Error *error) {
     }
     source->encoding = encoding;
     source->unconverted = source->window;
-    source->window = (Window){0};
+    source->window = (Window){};
     return source_fill(source, 1, error);
 }

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t file_bytes; // 0 unless it is a regular file
     uint64_t delivered;  // bytes so far, decompressed
 
-    const char *encoding; // NULL for UTF-8
+    const char *encoding; // null for UTF-8
     iconv_t converter, validator;
     Window unconverted;
 } Source;

@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { MAPPED_FROM_BYTES = 256 << 20, FIRST_BYTES = 64 << 10, GROWTH_BYTES = 2 << 20 };
+constexpr int MAPPED_FROM_BYTES = 256 << 20;
+constexpr int FIRST_BYTES = 64 << 10;
+constexpr int GROWTH_BYTES = 2 << 20;
 
 // Pages that are never touched cost nothing, so room to spare is only address space.
 static void *pages_reach(Pages *pages, size_t offset, size_t bytes) {
@@ -30,7 +32,7 @@ static void *pages_reach(Pages *pages, size_t offset, size_t bytes) {
     return pages->bytes + offset;
 }
 
-// `unit_ranges` is NULL if value i is unit i.
+// `unit_ranges` is null if value i is unit i.
 static Transform transform_of(Arena *arena, Scaling scaling, const UnitRange *unit_ranges,
                               int count) {
     Transform transform = {ARENA_NEW(arena, double, count), ARENA_NEW(arena, double, count)};
@@ -46,13 +48,13 @@ static Transform transform_of(Arena *arena, Scaling scaling, const UnitRange *un
 static void set_transforms(Arena *arena, const Dataset *dataset, const Schema *schema,
                            Transform *inputs, Transform *targets) {
     *inputs = dataset->keeps_array
-                  ? transform_of(arena, schema->input_scaling, NULL, dataset->input_width)
+                  ? transform_of(arena, schema->input_scaling, nullptr, dataset->input_width)
                   : transform_of(arena, schema->input_scaling, dataset->unit_ranges,
                                  dataset->held_inputs);
     int slots = dataset->target_slots;
     Scaling scaling =
         schema->task == TASK_REGRESSION ? schema->target_scaling : identity_scaling(arena, slots);
-    *targets = transform_of(arena, scaling, NULL, slots);
+    *targets = transform_of(arena, scaling, nullptr, slots);
 }
 
 static bool is_worth_mapping(const Decoder *decoder) {
@@ -65,7 +67,7 @@ static bool is_worth_mapping(const Decoder *decoder) {
 }
 
 static bool map_file(Dataset *dataset, const Source *source, Error *error) {
-    void *mapping = mmap(NULL, source->file_bytes, PROT_READ, MAP_SHARED, source->descriptor, 0);
+    void *mapping = mmap(nullptr, source->file_bytes, PROT_READ, MAP_SHARED, source->descriptor, 0);
     if (mapping == MAP_FAILED)
         return fail_at(error, source->path, 0, "cannot map it: %s", strerror(errno));
     dataset->mapping = mapping;
@@ -80,7 +82,7 @@ static void place_inputs(Dataset *dataset, const Decoder *decoder) {
     for (int i = 0, unit = 0; i < dataset->held_inputs; unit += decoder->inputs[i++].units) {
         const Field *field = &decoder->inputs[i];
         dataset->unit_ranges[i] = (UnitRange){unit, field->categories ? field->units : 0};
-        dataset->has_categories |= field->categories != NULL;
+        dataset->has_categories |= field->categories != nullptr;
     }
 }
 
@@ -102,7 +104,7 @@ Dataset *store_create(const Decoder *decoder, const Schema *schema, bool may_map
     if (!maps || map_file(dataset, &data->source, error))
         return dataset;
     dataset_free(dataset);
-    return NULL;
+    return nullptr;
 }
 
 void dataset_free(Dataset *dataset) {
@@ -215,7 +217,7 @@ static void replace_transform(Transform to, Transform from, int count) {
 }
 
 void store_rescale(Dataset *dataset, const Schema *schema) {
-    Arena arena = {0};
+    Arena arena = {};
     Transform inputs, targets;
     set_transforms(&arena, dataset, schema, &inputs, &targets);
     int held_inputs = dataset->held_inputs, count = held_inputs + dataset->target_slots;

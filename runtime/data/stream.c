@@ -35,11 +35,12 @@ RowStream *row_stream_open(const DataRequest *request, const Signature *signatur
     stream->schema = schema;
     Purpose purpose = targets ? PURPOSE_SCORE : PURPOSE_PREDICT;
     if (decoder_open(&stream->decoder, request, signature, schema, purpose, error) &&
-        find_kept_columns(stream, keep, error) &&
-        (stream->dataset = store_create(&stream->decoder, schema, false, error)))
+        find_kept_columns(stream, keep, error))
+        stream->dataset = store_create(&stream->decoder, schema, false, error);
+    if (stream->dataset)
         return stream;
     row_stream_close(stream);
-    return NULL;
+    return nullptr;
 }
 
 static void make_room(RowStream *stream, int rows) {

@@ -2,7 +2,6 @@
 #ifndef RUNTIME_MODEL_FINITE_H
 #define RUNTIME_MODEL_FINITE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

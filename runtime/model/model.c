@@ -79,7 +79,7 @@ static bool match_architecture(const char *ours, const char *theirs, const char 
 // Moves the parameter's tensor to `index`.
 static bool match_tensor(Arena *arena, Model *model, int index, const Parameter *parameter,
                          const char *path, Error *error) {
-    ModelTensor wanted = model_tensor_of(arena, parameter, NULL);
+    ModelTensor wanted = model_tensor_of(arena, parameter, nullptr);
     for (int i = index; i < model->tensor_count; i++) {
         ModelTensor found = model->tensors[i];
         if (strcmp(found.name, wanted.name) != 0)
@@ -156,7 +156,7 @@ bool model_match_schema(const Model *model, const char *path, const Signature *s
 }
 
 bool model_match(Model *model, const char *path, const Blueprint *blueprint, Error *error) {
-    Arena scratch = {0};
+    Arena scratch = {};
     bool fits = match_architecture(blueprint->architecture, model->architecture, path, error);
     for (int i = 0; fits && i < blueprint->parameter_count; i++)
         fits = match_tensor(&scratch, model, i, &blueprint->parameters[i], path, error);

@@ -5,8 +5,8 @@
 #include "runtime/data/schema.h"
 #include "runtime/support/file.h"
 
-#define MODEL_BYTES_LIMIT ((size_t)16 << 30)
-enum { MODEL_TENSOR_LIMIT = 1 << 16 };
+constexpr size_t MODEL_BYTES_LIMIT = (size_t)16 << 30;
+constexpr int MODEL_TENSOR_LIMIT = 1 << 16;
 
 typedef struct {
     const char *name; // "layer1.weight"
@@ -30,7 +30,7 @@ size_t blueprint_value_count(const Blueprint *blueprint);
 
 // Refuses a file that is cut short, altered or of a later format.
 bool model_load(Arena *arena, const char *path, Model *model, Error *error);
-// The same, but a safetensors file that is no model gives its tensors alone, and a NULL name.
+// The same, but a safetensors file that is no model gives its tensors alone, and a null name.
 bool model_decode(Arena *arena, const char *path, Contents contents, Model *model, Error *error);
 bool model_save(const Model *model, const char *path, Error *error);
 

@@ -14,7 +14,7 @@ typedef struct {
     bool divides;
 } Statistic;
 
-enum { STATISTIC_COUNT = 6 };
+constexpr int STATISTIC_COUNT = 6;
 
 static Statistic statistic_of(Model *model, int index) {
     Schema *schema = &model->schema;
@@ -47,7 +47,7 @@ static void list_tensors(Arena *arena, Model model, Safetensors *file) {
 }
 
 bool model_save(const Model *model, const char *path, Error *error) {
-    Arena arena = {0};
+    Arena arena = {};
     Safetensors file = {.metadata =
                             json_pack("{ss ss ss ss ss}", "name", model->name, "description",
                                       model->description, "architecture", model->architecture,
@@ -101,8 +101,8 @@ bool is_batch_count(const char *name) {
 
 static bool read_text(Arena *arena, const Safetensors *file, const char *key, const char **text) {
     const char *found = safetensors_text(file, key);
-    *text = found ? arena_text(arena, found, strlen(found)) : NULL;
-    return found != NULL;
+    *text = found ? arena_text(arena, found, strlen(found)) : nullptr;
+    return found != nullptr;
 }
 
 // The name reaches generated code and file names, so a stranger's file gets no say beyond this.
@@ -142,7 +142,7 @@ static bool read_model(Arena *arena, const char *path, const Safetensors *file, 
 }
 
 bool model_decode(Arena *arena, const char *path, Contents contents, Model *model, Error *error) {
-    *model = (Model){0};
+    *model = (Model){};
     Safetensors file;
     bool read = safetensors_open(arena, path, contents, &file, error) &&
                 read_model(arena, path, &file, model, error);
@@ -151,7 +151,7 @@ bool model_decode(Arena *arena, const char *path, Contents contents, Model *mode
 }
 
 bool model_load(Arena *arena, const char *path, Model *model, Error *error) {
-    Arena scratch = {0};
+    Arena scratch = {};
     Contents contents;
     bool read = file_read(&scratch, path, MODEL_BYTES_LIMIT, &contents, error) &&
                 model_decode(arena, path, contents, model, error);

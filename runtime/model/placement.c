@@ -46,7 +46,7 @@ static size_t copy_network(const CompiledNetwork *network, StateExtent extent, b
 }
 
 size_t network_value_count(const CompiledNetwork *network, StateExtent extent) {
-    return copy_network(network, extent, false, NULL, NULL);
+    return copy_network(network, extent, false, nullptr, nullptr);
 }
 
 void network_write(const CompiledNetwork *network, StateExtent extent, const float *values,

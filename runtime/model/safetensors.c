@@ -2,12 +2,13 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors is little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors is little-endian");
 
 #define FORMAT_VERSION "1"
 #define FORMAT_KEY "bakeprop_format"
@@ -15,12 +16,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors is little
 // Our headers start this way. The checksum's digits follow, and cover every other byte.
 #define HEADER_START "{\"__metadata__\":{\"" CHECKSUM_KEY "\":\""
 
-enum {
-    LENGTH_BYTES = 8,
-    HEADER_BYTES_LIMIT = 100000000, // as in the format's own library
-    CHECKSUM_AT = LENGTH_BYTES + sizeof HEADER_START - 1,
-    CHECKSUM_DIGITS = 8,
-};
+constexpr int LENGTH_BYTES = 8;
+constexpr int HEADER_BYTES_LIMIT = 100000000; // as in the format's own library
+constexpr int CHECKSUM_AT = LENGTH_BYTES + sizeof HEADER_START - 1;
+constexpr int CHECKSUM_DIGITS = 8;
 
 static size_t element_bytes(const char *type) {
     static const struct {
@@ -66,8 +65,8 @@ static bool checksum_holds(Contents contents) {
 
 // Fills in all but the name and the bytes, and gives the data's range.
 static bool read_entry(Arena *arena, json_t *entry, StoredTensor *tensor, json_int_t range[2]) {
-    json_t *shape = NULL;
-    const char *type = NULL;
+    json_t *shape = nullptr;
+    const char *type = nullptr;
     if (json_unpack(entry, "{s:s, s:o, s:[II!]}", "dtype", &type, "shape", &shape, "data_offsets",
                     &range[0], &range[1]) != 0 ||
         !json_is_array(shape) || json_array_size(shape) > TENSOR_RANK_LIMIT)
@@ -77,7 +76,7 @@ static bool read_entry(Arena *arena, json_t *entry, StoredTensor *tensor, json_i
     json_int_t bytes = (json_int_t)element_bytes(type);
     for (int i = 0; i < tensor->rank; i++) {
         json_int_t extent = json_integer_value(json_array_get(shape, i));
-        if (extent < 1 || extent > INT_MAX || __builtin_mul_overflow(bytes, extent, &bytes))
+        if (extent < 1 || extent > INT_MAX || ckd_mul(&bytes, bytes, extent))
             return false;
         tensor->shape[i] = (int)extent;
     }
@@ -124,7 +123,7 @@ static bool check_seal(const Safetensors *file, const char *path, Contents conte
 
 bool safetensors_open(Arena *arena, const char *path, Contents contents, Safetensors *file,
                       Error *error) {
-    *file = (Safetensors){0};
+    *file = (Safetensors){};
     uint64_t length = 0;
     if (contents.length > LENGTH_BYTES && contents.bytes[LENGTH_BYTES] == '{')
         memcpy(&length, contents.bytes, LENGTH_BYTES);
@@ -133,7 +132,7 @@ bool safetensors_open(Arena *arena, const char *path, Contents contents, Safeten
     if (length > contents.length - LENGTH_BYTES)
         return fail_at(error, path, 0, "it is cut short, inside its header");
     json_t *header =
-        json_loadb(contents.bytes + LENGTH_BYTES, length, JSON_REJECT_DUPLICATES, NULL);
+        json_loadb(contents.bytes + LENGTH_BYTES, length, JSON_REJECT_DUPLICATES, nullptr);
     if (!header)
         return fail_at(error, path, 0, "it is damaged: its header is not JSON");
     file->metadata = json_incref(json_object_get(header, "__metadata__"));
@@ -149,7 +148,7 @@ bool safetensors_open(Arena *arena, const char *path, Contents contents, Safeten
 
 void safetensors_close(Safetensors *file) {
     json_decref(file->metadata);
-    file->metadata = NULL;
+    file->metadata = nullptr;
 }
 
 static char *header_text(const Safetensors *file) {
@@ -216,7 +215,7 @@ const void *safetensors_find(const Safetensors *file, const char *name, const ch
             element_count(tensor) == count)
             return tensor->bytes;
     }
-    return NULL;
+    return nullptr;
 }
 
 static float from_f64(const char *bytes) {
@@ -248,9 +247,9 @@ float *stored_tensor_floats(Arena *arena, const StoredTensor *tensor) {
     float (*convert)(const char *) = strcmp(tensor->type, "F64") == 0    ? from_f64
                                      : strcmp(tensor->type, "F16") == 0  ? from_f16
                                      : strcmp(tensor->type, "BF16") == 0 ? from_bf16
-                                                                         : NULL;
+                                                                         : nullptr;
     if (!convert)
-        return NULL;
+        return nullptr;
     float *values = ARENA_NEW(arena, float, count);
     for (size_t i = 0; i < count; i++)
         values[i] = convert((const char *)tensor->bytes + i * step);

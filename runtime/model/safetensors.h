@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-enum { TENSOR_RANK_LIMIT = 4 };
+constexpr int TENSOR_RANK_LIMIT = 4;
 
 typedef struct {
     const char *name;
@@ -16,7 +16,7 @@ typedef struct {
 } StoredTensor;
 
 typedef struct {
-    json_t *metadata; // an object, or NULL; released by safetensors_close
+    json_t *metadata; // an object, or null; released by safetensors_close
     StoredTensor *tensors;
     int tensor_count;
 } Safetensors;
@@ -31,12 +31,12 @@ void safetensors_close(Safetensors *file);
 bool safetensors_write(const Safetensors *file, const char *path, Error *error);
 
 bool safetensors_is_ours(const Safetensors *file);
-const char *safetensors_text(const Safetensors *file, const char *key); // NULL if there is none
-// The bytes of the tensor that has this name, type and number of elements; or NULL.
+const char *safetensors_text(const Safetensors *file, const char *key); // null if there is none
+// The bytes of the tensor that has this name, type and number of elements; or null.
 const void *safetensors_find(const Safetensors *file, const char *name, const char *type,
                              size_t count);
 
-// Converts F32, F64, F16 or BF16; NULL for any other type.
+// Converts F32, F64, F16 or BF16; null for any other type.
 float *stored_tensor_floats(Arena *arena, const StoredTensor *tensor);
 
 #endif

@@ -7,12 +7,12 @@
 static const char *const task_names[] = {
     [TASK_CLASSES] = "classes", [TASK_MULTILABEL] = "multilabel", [TASK_REGRESSION] = "regression"};
 
-// Jansson passes a failure outwards: appending NULL fails, and so does packing it.
+// Jansson passes a failure outwards: appending null fails, and so does packing it.
 static json_t *appended(json_t *array, json_t *item) {
     if (json_array_append_new(array, item) == 0)
         return array;
     json_decref(array);
-    return NULL;
+    return nullptr;
 }
 
 static json_t *pack_texts(const char *const *texts, int count) {
@@ -41,8 +41,8 @@ const char *schema_to_json(Arena *arena, const Schema *schema) {
                   pack_columns(schema->targets, schema->target_count), "file_columns",
                   pack_texts(schema->file_columns, schema->file_column_count), "has_names",
                   schema->has_names, "classes", pack_texts(schema->classes, schema->class_count));
-    char *dumped = root ? json_dumps(root, JSON_COMPACT) : NULL;
-    const char *text = dumped ? arena_text(arena, dumped, strlen(dumped)) : NULL;
+    char *dumped = root ? json_dumps(root, JSON_COMPACT) : nullptr;
+    const char *text = dumped ? arena_text(arena, dumped, strlen(dumped)) : nullptr;
     free(dumped);
     json_decref(root);
     return text;
@@ -50,12 +50,12 @@ const char *schema_to_json(Arena *arena, const Schema *schema) {
 
 static const char *unpack_text(Arena *arena, const json_t *string) {
     const char *text = json_string_value(string);
-    return text ? arena_text(arena, text, strlen(text)) : NULL;
+    return text ? arena_text(arena, text, strlen(text)) : nullptr;
 }
 
 static bool unpack_texts(Arena *arena, const json_t *array, const char *const **texts, int *count) {
     *count = (int)json_array_size(array);
-    const char **items = *count ? ARENA_NEW(arena, const char *, *count) : NULL;
+    const char **items = *count ? ARENA_NEW(arena, const char *, *count) : nullptr;
     *texts = items;
     for (int i = 0; i < *count; i++) {
         items[i] = unpack_text(arena, json_array_get(array, i));
@@ -67,7 +67,7 @@ static bool unpack_texts(Arena *arena, const json_t *array, const char *const **
 
 static bool unpack_columns(Arena *arena, const json_t *array, const Column **columns, int *count) {
     *count = (int)json_array_size(array);
-    Column *items = *count ? ARENA_NEW(arena, Column, *count) : NULL;
+    Column *items = *count ? ARENA_NEW(arena, Column, *count) : nullptr;
     *columns = items;
     for (int i = 0; i < *count; i++) {
         const json_t *object = json_array_get(array, i);
@@ -92,7 +92,7 @@ static bool unpack_task(const char *name, Task *task) {
 }
 
 bool schema_from_json(Arena *arena, const char *text, Schema *schema) {
-    json_t *root = json_loads(text, 0, NULL);
+    json_t *root = json_loads(text, 0, nullptr);
     schema->has_names = json_is_true(json_object_get(root, "has_names"));
     bool sound = unpack_task(json_string_value(json_object_get(root, "task")), &schema->task) &&
                  unpack_columns(arena, json_object_get(root, "inputs"), &schema->inputs,

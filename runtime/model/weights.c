@@ -6,7 +6,7 @@
 
 // A safetensors file starts with a 64-bit length, whose top byte is 0. Text holds no such byte.
 static bool read_source(Arena *arena, const char *path, Model *source, Error *error) {
-    Arena scratch = {0};
+    Arena scratch = {};
     Contents contents;
     bool read = file_read(&scratch, path, MODEL_BYTES_LIMIT, &contents, error);
     if (read && strncmp(contents.bytes, "PK\3\4", 4) == 0) {
@@ -94,7 +94,7 @@ typedef struct {
 static bool match_parameter(Matching *matching, int index, const char *layer, Error *error) {
     const Parameter *parameter = &matching->blueprint->parameters[index];
     Weights *weights = matching->weights;
-    ModelTensor wanted = model_tensor_of(matching->arena, parameter, NULL);
+    ModelTensor wanted = model_tensor_of(matching->arena, parameter, nullptr);
     const char *name = arena_format(matching->arena, "%s.%s", layer, parameter->role);
     for (int i = 0; i < weights->source.tensor_count; i++) {
         const ModelTensor *tensor = &weights->source.tensors[i];

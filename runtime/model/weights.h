@@ -7,8 +7,8 @@
 typedef struct {
     const char *path;
     Model source;         // bare weights are not `is_fitted`, and only their tensors count
-    const float **values; // for each of the network's parameters; NULL where its layer is not given
-    const char *unused;   // a tensor that the network has no place for, or NULL
+    const float **values; // for each of the network's parameters; null where its layer is not given
+    const char *unused;   // a tensor that the network has no place for, or null
 } Weights;
 
 // Matches layers by label or, failing that, a state_dict's numbered layers in order. A layer is

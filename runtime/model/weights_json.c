@@ -52,7 +52,7 @@ static bool read_tensors(Arena *arena, const char *path, json_t *root, Model *mo
 
 bool tensors_from_json(Arena *arena, const char *path, Contents contents, Model *model,
                        Error *error) {
-    *model = (Model){0};
+    *model = (Model){};
     size_t mark = strncmp(contents.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t fault;
     json_t *root = json_loadb(contents.bytes + mark, contents.length - mark,

@@ -5,7 +5,7 @@
 
 typedef enum { TRAINING_LOSS, VALIDATION_LOSS, VALIDATION_ACCURACY } Series;
 
-enum { LOGARITHMIC_RATIO = 100 };
+constexpr int LOGARITHMIC_RATIO = 100;
 
 typedef struct {
     EpochFigures points[CURVE_POINTS + 2];
@@ -67,7 +67,7 @@ static void mark_best(FILE *page, const Plot *plot, const EpochFigures *best, Se
 }
 
 void draw_curves(FILE *page, const Run *run) {
-    History history = {0};
+    History history = {};
     gather(&run->state, &history);
     bool validated = run->validation.count;
     Plot plot =

@@ -5,8 +5,14 @@
 
 #include <string.h>
 
-enum { MOST_UNITS = 8, UNIT_SPACING = 15, CENTRE = 66, TEXT_LEFT = 138, TEXT_LENGTH = 34 };
-enum { TALL_ROW = 50, SHORT_ROW = 26, MARGIN = 22 };
+constexpr int MOST_UNITS = 8;
+constexpr int UNIT_SPACING = 15;
+constexpr int CENTRE = 66;
+constexpr int TEXT_LEFT = 138;
+constexpr int TEXT_LENGTH = 34;
+constexpr int TALL_ROW = 50;
+constexpr int SHORT_ROW = 26;
+constexpr int MARGIN = 22;
 
 typedef struct {
     const char *text;
@@ -66,7 +72,7 @@ static void draw_row(FILE *page, const Row *row, int series) {
 }
 
 void draw_diagram(FILE *page, Arena *arena, const Blueprint *blueprint) {
-    Row *rows = NULL;
+    Row *rows = nullptr;
     int count = 0;
     char *rest = arena_text(arena, blueprint->architecture, strlen(blueprint->architecture));
     for (const char *line; (line = strsep(&rest, "\n")) && (line[0] || count == 0);) {

@@ -8,8 +8,14 @@
 
 #include <math.h>
 
-enum { MOST_DOTS = 600, MOST_PLOTTED_OUTPUTS = 6, MOST_IN_LEGEND = 10, GRID = 128 };
-enum { MATRIX_LEFT = 88, MATRIX_TOP = 6, MATRIX_FOOT = 76, CLASS_NAME_LENGTH = 10 };
+constexpr int MOST_DOTS = 600;
+constexpr int MOST_PLOTTED_OUTPUTS = 6;
+constexpr int MOST_IN_LEGEND = 10;
+constexpr int GRID = 128;
+constexpr int MATRIX_LEFT = 88;
+constexpr int MATRIX_TOP = 6;
+constexpr int MATRIX_FOOT = 76;
+constexpr int CLASS_NAME_LENGTH = 10;
 
 void draw_confusion(FILE *page, const Score *score) {
     if (!score->confusion)
@@ -26,7 +32,7 @@ void draw_confusion(FILE *page, const Score *score) {
                 "opacity=\"%.2f\"><title>%zu</title></rect>\n",
                 x, y, cell * 0.96, cell * 0.96, series_colour(0), 0.05 + 0.95 * sqrt(share),
                 score->confusion[i]);
-        int digits = snprintf(NULL, 0, "%zu", score->confusion[i]);
+        int digits = snprintf(nullptr, 0, "%zu", score->confusion[i]);
         if (score->confusion[i])
             fprintf(page,
                     "<text x=\"%.1f\" y=\"%.1f\" class=\"middle count%s\" font-size=\"%.1f\">%zu"
@@ -80,7 +86,7 @@ static Dot dot_of(const Run *run, const Batch *batch, int row) {
 
 static Sample take_sample(Run *run, const Subset *subset) {
     uint32_t *rows = ARENA_NEW(&run->arena, uint32_t, subset->count);
-    shuffle_rows((Random){0}, subset->rows, subset->count, 0, rows);
+    shuffle_rows((Random){}, subset->rows, subset->count, 0, rows);
     int count = subset->count < MOST_DOTS ? (int)subset->count : MOST_DOTS;
     Sample sample = {ARENA_NEW(&run->arena, Dot, count), 0};
     while (sample.count < count) {
@@ -141,7 +147,7 @@ static void classify_line(Run *run, const Plot *plot, int line, int classes[GRID
 static void draw_regions(FILE *page, Run *run, const Plot *plot) {
     fputs("<g class=\"regions\">\n", page);
     for (int line = 0; line < GRID; line++) {
-        int classes[GRID] = {0};
+        int classes[GRID] = {};
         classify_line(run, plot, line, classes);
         for (int first = 0, end = 1; end <= GRID; end++) {
             if (end < GRID && classes[end] == classes[first])

@@ -36,7 +36,7 @@ static const char style[] =
     ".dot{stroke:var(--card);stroke-width:.5}.regions{opacity:.25;shape-rendering:crispEdges}\n"
     "polyline{fill:none;stroke-width:1.6;stroke-linejoin:round}\n";
 
-enum { MOST_TABLE_ROWS = 200 };
+constexpr int MOST_TABLE_ROWS = 200;
 
 // An error of 18,598 in a price reads badly as 1.86e+04.
 static int digits_for(double value) {

@@ -7,8 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { PLOT_HEIGHT = 270, LEFT = 62, RIGHT = PICTURE_WIDTH - 16, TOP = 10, BOTTOM = 232 };
-enum { MOST_TICKS = 8, AXIS_NAME_LENGTH = 36 };
+constexpr int PLOT_HEIGHT = 270;
+constexpr int LEFT = 62;
+constexpr int RIGHT = PICTURE_WIDTH - 16;
+constexpr int TOP = 10;
+constexpr int BOTTOM = 232;
+constexpr int MOST_TICKS = 8;
+constexpr int AXIS_NAME_LENGTH = 36;
 
 static void put_byte(FILE *page, char byte) {
     if (strchr("<>&\"'", byte) || (iscntrl((unsigned char)byte) && byte != '\n'))

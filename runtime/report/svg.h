@@ -2,11 +2,10 @@
 #ifndef RUNTIME_REPORT_SVG_H
 #define RUNTIME_REPORT_SVG_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 // In the picture's own units, which are about a pixel on a phone.
-enum { PICTURE_WIDTH = 360 };
+constexpr int PICTURE_WIDTH = 360;
 
 // All text that comes from a user goes through one of these two.
 void put_escaped(FILE *page, const char *text);

@@ -11,8 +11,8 @@
 static char *text_of(Arena *arena, const char *folder, const char *name) {
     Contents contents;
     const char *path = arena_format(arena, "%s/%s", folder, name);
-    return file_read(arena, path, 1 << 16, &contents, &(Error){0}) ? contents.bytes
-                                                                   : arena_text(arena, "", 0);
+    return file_read(arena, path, 1 << 16, &contents, &(Error){}) ? contents.bytes
+                                                                  : arena_text(arena, "", 0);
 }
 
 // Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each.
@@ -21,7 +21,7 @@ static double quota_of(Arena *arena, const char *group) {
     if (!text[0])
         text = arena_format(arena, "%s %s", text_of(arena, group, "cpu.cfs_quota_us"),
                             text_of(arena, group, "cpu.cfs_period_us"));
-    double quota = strtod(text, &text), period = strtod(text, NULL);
+    double quota = strtod(text, &text), period = strtod(text, nullptr);
     return quota > 0 && period > 0 ? quota / period : CPU_SETSIZE;
 }
 
@@ -34,7 +34,7 @@ static double least_quota(Arena *arena, const char *mount, char *group) {
 }
 
 static double quota_in_cores(void) {
-    Arena arena = {0};
+    Arena arena = {};
     double cores = CPU_SETSIZE;
     char *lines = text_of(&arena, "/proc/self", "cgroup");
     for (char *line; (line = strsep(&lines, "\n"));) { // "0::/path" or "4:cpu,cpuacct:/path"

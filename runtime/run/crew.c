@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <time.h>
 
 #ifdef _OPENMP
@@ -12,34 +11,36 @@
 #endif
 
 // Long enough to cover an uneven share of a step, and short beside a scheduler's time slice.
-enum { SPIN_NANOSECONDS = 200000, SPINS_PER_LOOK_AT_CLOCK = 128, CACHE_LINE = 64 };
+constexpr int SPIN_NANOSECONDS = 200000;
+constexpr int SPINS_PER_LOOK_AT_CLOCK = 128;
+constexpr int CACHE_LINE = 64;
 
 // A posting is the count of jobs so far times this, plus the size of the team that is to do it.
-enum { POSTING_UNIT = 1 << 16 };
+constexpr int POSTING_UNIT = 1 << 16;
 
 // Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
-    _Alignas(CACHE_LINE) atomic_int arrived;
+    alignas(CACHE_LINE) atomic_int arrived;
     pthread_mutex_t lock;
     pthread_cond_t changed;
 
-    _Alignas(CACHE_LINE) atomic_uint round; // of the barrier
+    alignas(CACHE_LINE) atomic_uint round; // of the barrier
     atomic_uint posting;
     atomic_int sleepers, spin_nanoseconds;
     bool has_core_each;
     int size;
     Team leader;
-    void (*job)(void *context, const Team *team); // NULL sends the others home
+    void (*job)(void *context, const Team *team); // null sends the others home
     void *context;
 };
 
 #if defined(__x86_64__)
-enum { FLUSH_DENORMALS = 0x8040 }; // FTZ and DAZ
+constexpr int FLUSH_DENORMALS = 0x8040; // FTZ and DAZ
 static uint64_t float_mode(void) { return __builtin_ia32_stmxcsr(); }
 static void set_float_mode(uint64_t mode) { __builtin_ia32_ldmxcsr((unsigned)mode); }
 static void relax(void) { __builtin_ia32_pause(); }
 #elif defined(__aarch64__)
-enum { FLUSH_DENORMALS = 1 << 24 }; // FZ
+constexpr int FLUSH_DENORMALS = 1 << 24; // FZ
 static uint64_t float_mode(void) {
     uint64_t mode;
     __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
@@ -48,9 +49,9 @@ static uint64_t float_mode(void) {
 static void set_float_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
 static void relax(void) { __asm__ volatile("isb"); }
 #else
-enum { FLUSH_DENORMALS = 0 };
+constexpr int FLUSH_DENORMALS = 0;
 static uint64_t float_mode(void) { return 0; }
-static void set_float_mode(uint64_t mode) { (void)mode; }
+static void set_float_mode(uint64_t) {}
 static void relax(void) {}
 #endif
 
@@ -159,7 +160,7 @@ static void serve(Team team, void (*lead)(Crew *crew, void *context), void *cont
     crew->size = team.size;
     lead(crew, context);
     crew_employ(crew, crew->size);
-    post(crew, NULL, NULL);
+    post(crew, nullptr, nullptr);
 }
 
 void crew_lead(CrewRequest request, void (*lead)(Crew *crew, void *context), void *context) {

@@ -3,11 +3,11 @@
 #ifdef BAKEPROP_MPI
 #include <mpi.h>
 
-enum { LONGEST_MESSAGE = 1 << 28 }; // MPI counts in ints
+constexpr int LONGEST_MESSAGE = 1 << 28; // MPI counts in ints
 
 Machines machines_join(void) {
     Machines machines;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &machines.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &machines.count);
     MPI_Comm host;
@@ -42,8 +42,8 @@ void machines_share(void *bytes, size_t length) {
 
 Machines machines_join(void) { return ONE_MACHINE; }
 void machines_leave(void) {}
-void machines_sum(double *values, size_t count) { (void)values, (void)count; }
-void machines_sum_floats(float *values, size_t count) { (void)values, (void)count; }
-void machines_share(void *bytes, size_t length) { (void)bytes, (void)length; }
+void machines_sum(double *, size_t) {}
+void machines_sum_floats(float *, size_t) {}
+void machines_share(void *, size_t) {}
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     int on_this_host;
 } Machines;
 
-#define ONE_MACHINE ((Machines){.rank = 0, .count = 1, .on_this_host = 1})
+constexpr Machines ONE_MACHINE = {.rank = 0, .count = 1, .on_this_host = 1};
 
 Machines machines_join(void);
 void machines_leave(void);

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 // Plain notation serves from 0.0001 up to 16 digits before the point.
-enum { LEAST_PLAIN_POINT = -3, MOST_PLAIN_POINT = 16 };
+constexpr int LEAST_PLAIN_POINT = -3;
+constexpr int MOST_PLAIN_POINT = 16;
 
 // Writes digits x 10^exponent.
 static int write_decimal(char *text, bool negative, uint64_t digits, int exponent) {

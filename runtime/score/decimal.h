@@ -2,7 +2,7 @@
 #ifndef RUNTIME_SCORE_DECIMAL_H
 #define RUNTIME_SCORE_DECIMAL_H
 
-enum { DECIMAL_BYTES = 32 };
+constexpr int DECIMAL_BYTES = 32;
 
 // Each writes the text with a NUL after it, and returns its length.
 

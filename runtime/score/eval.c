@@ -5,7 +5,7 @@
 #include "runtime/score/streaming.h"
 #include "runtime/score/summary.h"
 
-// `guesser` may be NULL.
+// `guesser` may be null.
 static bool score_file(Streaming *streaming, Runner *runner, Runner *guesser, Error *error) {
     const char *path = streaming->options->data;
     Score score = score_start(&streaming->arena, streaming->signature, &streaming->model->schema);
@@ -29,19 +29,19 @@ static bool score_file(Streaming *streaming, Runner *runner, Runner *guesser, Er
     if (streaming->options->json)
         print_score_as_json(&score);
     else
-        print_score(&score, guesser && is_finite(guess_loss) ? &guess_loss : NULL);
+        print_score(&score, guesser && is_finite(guess_loss) ? &guess_loss : nullptr);
     return true;
 }
 
 static bool evaluate(Runner *runner, void *context, Error *error) {
     Streaming *streaming = context;
     if (streaming->options->json)
-        return score_file(streaming, runner, NULL, error);
+        return score_file(streaming, runner, nullptr, error);
     size_t bytes = runner->network->memory_floats * sizeof(float);
     Runner guesser = *runner;
     guesser.memory = allocate_pages(bytes);
     bool can_guess = become_constant_guess(&guesser, &streaming->model->schema);
-    bool done = score_file(streaming, runner, can_guess ? &guesser : NULL, error);
+    bool done = score_file(streaming, runner, can_guess ? &guesser : nullptr, error);
     free_pages(guesser.memory, bytes);
     return done;
 }

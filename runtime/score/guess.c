@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { HALVINGS = 56, FIRST_STEP = 1 << 29 };
+constexpr int HALVINGS = 56;
+constexpr int FIRST_STEP = 1 << 29;
 
 static const Placement *last_bias(const CompiledNetwork *network) {
     const Blueprint *blueprint = &network->blueprint;
@@ -15,8 +16,8 @@ static const Placement *last_bias(const CompiledNetwork *network) {
             return parameter_size(&blueprint->parameters[i]) ==
                            (size_t)blueprint->signature.output_width
                        ? &network->placements[i]
-                       : NULL;
-    return NULL;
+                       : nullptr;
+    return nullptr;
 }
 
 static float wanted_output(const Signature *signature, const Schema *schema, int unit) {
@@ -32,7 +33,7 @@ bool become_constant_guess(Runner *runner, const Schema *schema) {
     const Placement *placement = last_bias(runner->network);
     if (!placement)
         return false;
-    Arena arena = {0};
+    Arena arena = {};
     int width = signature->output_width;
     float *bias = ARENA_NEW(&arena, float, width);
     Batch probe = {.data = ARENA_NEW(&arena, float, shape_size(signature->input) + width + 1),

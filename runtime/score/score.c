@@ -13,7 +13,7 @@ Score score_start(Arena *arena, const Signature *signature, const Schema *schema
     else
         score.classes = ARENA_NEW(arena, ClassTally, count);
     if (schema->task == TASK_CLASSES && count <= CONFUSION_CLASS_LIMIT)
-        score.confusion = ARENA_NEW(arena, size_t, count * count);
+        score.confusion = ARENA_NEW(arena, size_t, count *count);
     return score;
 }
 

@@ -4,7 +4,7 @@
 
 #include "runtime/run/runner.h"
 
-enum { CONFUSION_CLASS_LIMIT = 40 }; // a larger matrix would be of no use to a reader
+constexpr int CONFUSION_CLASS_LIMIT = 40; // a larger matrix would be of no use to a reader
 
 typedef struct {
     size_t actual, predicted, correct;
@@ -28,7 +28,7 @@ typedef struct {
 
     int tally_count;
     ClassTally *classes;  // for each class or label
-    size_t *confusion;    // actual x predicted, or NULL
+    size_t *confusion;    // actual x predicted, or null
     OutputTally *outputs; // for regression
 } Score;
 
@@ -46,7 +46,7 @@ typedef struct {
     double rmse, mae, r2;
 } Fit;
 
-enum { ALL_OUTPUTS = -1 };
+constexpr int ALL_OUTPUTS = -1;
 
 // Outputs are averaged as scikit-learn does, except that RMSE is the root of the overall mean.
 Fit score_fit(const Score *score, int output, bool of_guess);

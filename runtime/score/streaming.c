@@ -23,7 +23,7 @@ bool stream_through(const CompiledNetwork *network, const Model *model, const Op
 }
 
 bool infer_next(Streaming *streaming, Runner *runner, Batch *batch, Error *error) {
-    *batch = (Batch){0};
+    *batch = (Batch){};
     if (!row_stream_next(streaming->rows, runner->network->infer_rows, batch, error))
         return false;
     if (batch->rows == 0)

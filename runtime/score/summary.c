@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LISTED_OUTPUT_LIMIT = 40, NAME_WIDTH_LIMIT = 40, CONFUSION_HEADING_WIDTH = 10 };
+constexpr int LISTED_OUTPUT_LIMIT = 40;
+constexpr int NAME_WIDTH_LIMIT = 40;
+constexpr int CONFUSION_HEADING_WIDTH = 10;
 
 static bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
@@ -58,7 +60,7 @@ static void print_classes(const Score *score, const char *heading, const char *c
 }
 
 static int confusion_column_width(const Score *score, int predicted) {
-    int digits = snprintf(NULL, 0, "%zu", score->classes[predicted].predicted);
+    int digits = snprintf(nullptr, 0, "%zu", score->classes[predicted].predicted);
     int heading = width_of(score->schema->classes[predicted], CONFUSION_HEADING_WIDTH);
     return digits > heading ? digits : heading;
 }
@@ -115,7 +117,7 @@ void print_score(const Score *score, const double *guess_loss) {
         printf("accuracy  %12.4f  %14.4f%s\n", share_of(score->correct, score->rows),
                share_of(score->guess_correct, score->rows),
                schema->task == TASK_MULTILABEL ? "  (rows with every label right)" : "");
-    Arena arena = {0};
+    Arena arena = {};
     if (schema->task == TASK_CLASSES)
         print_classes(score, "class", schema->classes);
     else if (schema->task == TASK_MULTILABEL)

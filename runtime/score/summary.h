@@ -4,7 +4,7 @@
 
 #include "runtime/score/score.h"
 
-// `guess_loss` is the constant guess's total, or NULL if it is not known.
+// `guess_loss` is the constant guess's total, or null if it is not known.
 void print_score(const Score *score, const double *guess_loss);
 void print_score_as_json(const Score *score);
 

@@ -12,8 +12,9 @@ INLINE vec vec_fma(vec a, vec b, vec c) { return a * b + c; }
 INLINE vec vec_sqrt(vec x) { return vec_of(sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])); }
 
 INLINE vec vec_unless_less(vec a, vec b, vec x, vec y) {
-    __typeof__(a < b) less = a < b;
-    return (vec)(((__typeof__(less))x & ~less) | ((__typeof__(less))y & less));
+    typedef __typeof__(a < b) mask;
+    mask less = a < b;
+    return (vec)(((mask)x & ~less) | ((mask)y & less));
 }
 INLINE vec vec_min(vec a, vec b) { return vec_unless_less(b, a, a, b); }
 INLINE vec vec_max(vec a, vec b) { return vec_unless_less(a, b, a, b); }

@@ -13,13 +13,13 @@
     } while (0)
 
 bool fail(Error *error, const char *format, ...) {
-    *error = (Error){0};
+    *error = (Error){};
     FORMAT_INTO(error->message, format);
     return false;
 }
 
 bool fail_at(Error *error, const char *path, size_t line, const char *format, ...) {
-    *error = (Error){0};
+    *error = (Error){};
     if (line)
         snprintf(error->place, sizeof error->place, "%s:%zu", path, line);
     else

@@ -1,10 +1,8 @@
-// A failure as a value. A function that can fail takes an Error last and returns false or NULL.
+// A failure as a value. A function that can fail takes an Error last and returns false or null.
 #ifndef RUNTIME_SUPPORT_ERROR_H
 #define RUNTIME_SUPPORT_ERROR_H
 
 #include "runtime/support/memory.h"
-
-#include <stdbool.h>
 
 typedef struct {
     char place[4352];   // "data.csv:12", or empty
@@ -14,11 +12,11 @@ typedef struct {
 } Error;
 
 // Each returns false, so that `return fail(error, ...)` reads as one thought.
-bool fail(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
-bool fail_at(Error *error, const char *path, size_t line, const char *format, ...)
-    PRINTF_LIKE(4, 5); // line 0: the file as a whole
-bool fail_usage(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
-bool with_hint(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]] bool fail(Error *error, const char *format, ...);
+[[gnu::format(printf, 4, 5)]] bool fail_at(Error *error, const char *path, size_t line,
+                                           const char *format, ...); // line 0: the file as a whole
+[[gnu::format(printf, 2, 3)]] bool fail_usage(Error *error, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] bool with_hint(Error *error, const char *format, ...);
 
 // Prints it on standard error, and returns the exit status.
 int error_report(const Error *error);

@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 bool file_read(Arena *arena, const char *path, size_t limit, Contents *contents, Error *error) {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    bool is_piped = strcmp(path, "-") == 0;
+    FILE *stream = is_piped ? stdin : fopen(path, "rb");
     if (!stream)
         return fail_at(error, path, 0, "cannot open it: %s", strerror(errno));
     struct stat status;
     size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
-    *contents = (Contents){0};
+    *contents = (Contents){};
     for (size_t capacity = expected + 4096; expected <= limit; capacity *= 2) {
         char *bytes = arena_allocate(arena, capacity + 1, 1);
         if (contents->length)
@@ -25,7 +26,7 @@ bool file_read(Arena *arena, const char *path, size_t limit, Contents *contents,
             break;
     }
     int cause = ferror(stream) ? errno : 0;
-    if (stream != stdin)
+    if (!is_piped)
         fclose(stream);
     if (cause)
         return fail_at(error, path, 0, "cannot read it: %s", strerror(cause));
@@ -66,7 +67,7 @@ bool new_file_open(NewFile *file, const char *path, bool executable, Error *erro
         file->stream = fopen(path, "wb");
         return file->stream || cannot_write(path, errno, error);
     }
-    file->destination = realpath(path, NULL); // through a symbolic link, not over it
+    file->destination = realpath(path, nullptr); // through a symbolic link, not over it
     const char *destination = file->destination ? file->destination : path;
     if (asprintf(&file->temporary, "%s.%ld.tmp", destination, (long)getpid()) < 0)
         out_of_memory();
@@ -76,7 +77,7 @@ bool new_file_open(NewFile *file, const char *path, bool executable, Error *erro
         mode = old.st_mode & 0777; // a private file stays private
     unlink(file->temporary);
     int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    file->stream = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
     if (file->stream)
         return true;
     cannot_write(path, errno, error);
@@ -102,7 +103,7 @@ void new_file_discard(NewFile *file) {
         unlink(file->temporary);
     free(file->temporary);
     free(file->destination);
-    *file = (NewFile){0};
+    *file = (NewFile){};
 }
 
 bool file_write(const char *path, const void *bytes, size_t length, Error *error) {

@@ -6,8 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK_BYTES = 1 << 10, CHUNK_BYTES = 64 << 10 };
-enum { HUGE_PAGE_BYTES = 2 << 20, HUGE_PAGE_WORTH_BYTES = 256 << 10 };
+constexpr int FIRST_CHUNK_BYTES = 1 << 10;
+constexpr int CHUNK_BYTES = 64 << 10;
+constexpr int HUGE_PAGE_BYTES = 2 << 20;
+constexpr int HUGE_PAGE_WORTH_BYTES = 256 << 10;
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -49,7 +51,7 @@ static size_t mapped_bytes(size_t bytes) {
 
 void *allocate_pages(size_t bytes) {
     size_t length = mapped_bytes(bytes_for(bytes, 1));
-    void *pages = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         out_of_memory();
     madvise(pages, length, MADV_HUGEPAGE);
@@ -62,7 +64,7 @@ void free_pages(void *pages, size_t bytes) {
 }
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
-    size_t bytes = round_up(bytes_for(count, size), _Alignof(max_align_t));
+    size_t bytes = round_up(bytes_for(count, size), alignof(max_align_t));
     struct ArenaChunk *chunk = arena->chunk;
     if (!chunk || chunk->capacity - chunk->used < bytes) {
         size_t least = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES; // many arenas hold next to nothing
@@ -88,7 +90,7 @@ char *arena_text(Arena *arena, const char *text, size_t length) {
 }
 
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
-    char *formatted = NULL;
+    char *formatted = nullptr;
     int length = vasprintf(&formatted, format, arguments);
     if (length < 0)
         out_of_memory();

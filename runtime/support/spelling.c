@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { COMPARED_BYTES = 64 };
+constexpr int COMPARED_BYTES = 64;
 
 static bool same_letter(char a, char b) {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
@@ -35,7 +35,7 @@ static int edit_distance(const char *a, const char *b) {
 }
 
 const char *nearest_word(const char *word, const char *const *candidates, int count) {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     int fewest = INT_MAX;
     for (int i = 0; i < count; i++) {
         int edits = edit_distance(word, candidates[i]);

@@ -1,9 +1,7 @@
 #ifndef RUNTIME_SUPPORT_SPELLING_H
 #define RUNTIME_SUPPORT_SPELLING_H
 
-#include <stdbool.h>
-
-// The candidate that the fewest edits turn `word` into, letter case aside; NULL if there is none.
+// The candidate that the fewest edits turn `word` into, letter case aside; null if there is none.
 const char *nearest_word(const char *word, const char *const *candidates, int count);
 
 // Whether `word` is close enough to `candidate` for "did you mean".

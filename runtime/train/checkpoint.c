@@ -24,7 +24,7 @@ typedef struct {
     const char *name, *value;
 } Condition;
 
-enum { CONDITION_COUNT = 8 };
+constexpr int CONDITION_COUNT = 8;
 
 static const char *checksum_of_rows(Run *run, const Subset *subset) {
     const Scaling *scaling = &run->schema.input_scaling;
@@ -68,7 +68,7 @@ static int list_tensors(const Run *run, const float *memory, StoredTensor tensor
 
 bool checkpoint_save(Checkpoint *checkpoint, Error *error) {
     const Run *run = checkpoint->run;
-    Arena arena = {0};
+    Arena arena = {};
     Condition conditions[CONDITION_COUNT];
     list_conditions(&arena, checkpoint, conditions);
     double start = seconds_now();
@@ -124,14 +124,14 @@ static bool take_tensor(const Safetensors *file, const StoredTensor *wanted, voi
     const void *bytes = safetensors_find(file, wanted->name, wanted->type, count);
     if (bytes)
         memcpy(into, bytes, strcmp(wanted->type, "F32") == 0 ? count * sizeof(float) : count);
-    return bytes != NULL;
+    return bytes != nullptr;
 }
 
 static bool restore(Checkpoint *checkpoint, float *memory, Error *error) {
     Run *run = checkpoint->run;
-    Arena arena = {0};
+    Arena arena = {};
     Contents contents;
-    Safetensors file = {0};
+    Safetensors file = {};
     StoredTensor tensors[3];
     list_tensors(run, memory, tensors);
     bool restored = file_read(&arena, checkpoint->path, 4 * MODEL_BYTES_LIMIT, &contents, error) &&

@@ -6,7 +6,7 @@
 
 typedef struct {
     Run *run;
-    const char *path; // NULL if none is kept, as when the model goes to a device
+    const char *path; // null if none is kept, as when the model goes to a device
     double due;       // when the next should be saved
     bool is_ours;     // whether the file was saved or resumed by this run
     bool has_failed;

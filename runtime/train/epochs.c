@@ -15,7 +15,7 @@
 static const double stretch_seconds = 0.02, seconds_between_flushes = 0.1;
 
 // A loss can stay finite when weights do not, so they are checked too, once in this many rows.
-enum { ROWS_BETWEEN_WEIGHT_CHECKS = 1 << 18 };
+constexpr int ROWS_BETWEEN_WEIGHT_CHECKS = 1 << 18;
 
 typedef struct {
     Run *run;

@@ -4,8 +4,6 @@
 #ifndef RUNTIME_TRAIN_GOVERNOR_H
 #define RUNTIME_TRAIN_GOVERNOR_H
 
-#include <stdbool.h>
-
 typedef struct {
     int threads, most;
 

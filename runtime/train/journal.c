@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TRACED_VALUE_LIMIT = 64 };
+constexpr int TRACED_VALUE_LIMIT = 64;
 
 static bool open_log(Journal *journal, const char *path, Error *error) {
     int64_t *length = &journal->run->state.log_bytes;
@@ -60,9 +60,9 @@ static void trace_updates(const Journal *journal, FILE *line) {
 static void trace_weights(const Journal *journal, FILE *line) {
     const Run *run = journal->run;
     float rounded[TRACED_VALUE_LIMIT];
-    Arena arena = {0};
+    Arena arena = {};
     for (size_t i = 0; i < run->value_count; i++)
-        rounded[i] = strtof(arena_format(&arena, "%.6g", journal->after[i]), NULL);
+        rounded[i] = strtof(arena_format(&arena, "%.6g", journal->after[i]), nullptr);
     Model model = model_of(&arena, &run->network->blueprint, &run->schema, rounded);
     fputs("  ", line);
     tensors_to_json(line, &model, false);
@@ -74,7 +74,7 @@ void journal_step(Journal *journal, double loss) {
     if (!journal->before)
         return;
     network_read(run->network, PARAMETERS_ONLY, run->runner->memory, journal->after);
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *line = open_memstream(&text, &length); // standard error has no buffer
     if (!line)
@@ -91,7 +91,7 @@ void journal_step(Journal *journal, double loss) {
     memcpy(journal->before, journal->after, run->value_count * sizeof(float));
 }
 
-static PRINTF_LIKE(2, 3) void add_to_log(Journal *journal, const char *format, ...) {
+[[gnu::format(printf, 2, 3)]] static void add_to_log(Journal *journal, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     int length = vfprintf(journal->log, format, arguments);
@@ -125,7 +125,7 @@ bool journal_close(Journal *journal, Error *error) {
     journal_flush(journal);
     if (journal->log && journal->log != stdout)
         fclose(journal->log);
-    journal->log = NULL;
+    journal->log = nullptr;
     return !journal->log_fault || fail_at(error, journal->run->options->log, 0,
                                           "cannot write it: %s", strerror(journal->log_fault));
 }

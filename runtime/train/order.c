@@ -7,7 +7,7 @@
 #include <string.h>
 
 // How many blocks, from anywhere in the file, are mixed together.
-enum { BLOCKS_PER_WINDOW = 32 };
+constexpr int BLOCKS_PER_WINDOW = 32;
 
 static uint32_t below(uint32_t bits, size_t bound) {
     return (uint32_t)(bits * (uint64_t)bound >> 32);

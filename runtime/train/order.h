@@ -4,7 +4,6 @@
 
 #include "runtime/train/random.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 // Writes the rows to `order`, shuffled. With `block_rows`, runs of that many stay near each other.

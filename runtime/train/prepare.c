@@ -11,7 +11,8 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { DEFAULT_EPOCHS = 100, DEFAULT_STEPS = 5000 };
+constexpr int DEFAULT_EPOCHS = 100;
+constexpr int DEFAULT_STEPS = 5000;
 
 static bool apply_options(Run *run, Error *error) {
     const Options *options = run->options;
@@ -33,10 +34,10 @@ static bool apply_options(Run *run, Error *error) {
 
 static void note_layers(Run *run, const Weights *weights) {
     const Blueprint *blueprint = &run->network->blueprint;
-    const char *lists[2] = {NULL, NULL}; // fresh, and taken
+    const char *lists[2] = {nullptr, nullptr}; // fresh, and taken
     for (int i = 0; i < blueprint->parameter_count; i++) {
         const char *layer = blueprint->parameters[i].layer;
-        const char **list = &lists[weights->values[i] != NULL];
+        const char **list = &lists[weights->values[i] != nullptr];
         if (i == 0 || strcmp(layer, blueprint->parameters[i - 1].layer) != 0)
             *list = *list ? arena_format(&run->arena, "%s, %s", *list, layer) : layer;
     }
@@ -67,7 +68,7 @@ static bool start_parameters(Run *run, Weights *weights, Error *error) {
 }
 
 static Subset all_rows_of(Arena *arena, Dataset *dataset) {
-    Subset subset = {dataset, NULL, dataset_rows(dataset)};
+    Subset subset = {dataset, nullptr, dataset_rows(dataset)};
     subset.rows = ARENA_NEW(arena, uint32_t, subset.count);
     for (size_t row = 0; row < subset.count; row++)
         subset.rows[row] = (uint32_t)row;
@@ -202,7 +203,7 @@ static bool count_steps(Run *run, Error *error) {
 
 bool prepare_run(Run *run, Error *error) {
     run->signature = run->network->blueprint.signature;
-    Weights weights = {0};
+    Weights weights = {};
     return apply_options(run, error) && start_parameters(run, &weights, error) &&
            prepare_data(run, &weights, error) && count_steps(run, error);
 }

@@ -8,7 +8,10 @@
 
 static const double seconds_between_bars = 0.1, seconds_between_lines = 2;
 
-enum { USUAL_COLUMNS = 80, LEAST_BAR = 8, LONGEST_BAR = 30, BAR_FRAME = 4 };
+constexpr int USUAL_COLUMNS = 80;
+constexpr int LEAST_BAR = 8;
+constexpr int LONGEST_BAR = 30;
+constexpr int BAR_FRAME = 4;
 
 double seconds_now(void) {
     struct timespec now;
@@ -114,7 +117,7 @@ void progress_update(Progress *progress, double now) {
         return;
     progress->due = now + (progress->as_bar ? seconds_between_bars : seconds_between_lines);
 
-    Arena arena = {0};
+    Arena arena = {};
     double fraction = rows_done(run) / run->settings.epochs / (double)run->epoch_rows;
     double loss = row ? state->cursor.loss_sum / (double)row : state->last.loss;
     bool validated = run->validation.count && state->last.epoch;
@@ -141,7 +144,7 @@ void progress_end(const Progress *progress) {
 
 void print_outcome(const Run *run) {
     const RunState *state = &run->state;
-    Arena arena = {0};
+    Arena arena = {};
     fprintf(stderr, "%d epoch%s in %s (%s): loss %.4g\n", state->epochs_done,
             plural(state->epochs_done), duration_text(&arena, state->seconds),
             speed_text(&arena, run), state->last.loss);

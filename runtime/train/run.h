@@ -11,7 +11,7 @@ typedef struct {
     double loss, valid_loss, valid_accuracy;
 } EpochFigures;
 
-enum { CURVE_POINTS = 512 };
+constexpr int CURVE_POINTS = 512;
 
 // Every 2^thinning-th epoch, so that a run of any length fits.
 typedef struct {

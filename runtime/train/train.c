@@ -19,9 +19,10 @@ static void ask_to_stop(int number) {
 
 static void handle_stop_signals(void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGPIPE, &action, NULL); // Ctrl-C ends a `tee` too, which must not prevent the save
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+    sigaction(SIGPIPE, &action,
+              nullptr); // Ctrl-C ends a `tee` too, which must not prevent the save
 }
 
 bool all_machines_succeed(const Run *run, bool succeeded, Error *error) {
@@ -33,7 +34,7 @@ bool all_machines_succeed(const Run *run, bool succeeded, Error *error) {
         first++;
     free(failures);
     if (first != run->machines.rank)
-        *error = (Error){0};
+        *error = (Error){};
     return succeeded && first == run->machines.count;
 }
 
@@ -123,7 +124,7 @@ bool run_train(const CompiledNetwork *network, const Options *options, Error *er
         dataset_free(run->training.dataset);
     if (!done && (stop_signal || run->machines.count > 1)) { // before a signal or mpirun ends us
         error_report(error);
-        *error = (Error){0};
+        *error = (Error){};
     }
     arena_free(&run->arena);
     free(run);

@@ -69,7 +69,7 @@ class Subject:
         self.session.write("subject.h", f"{folder}\nconstexpr int {sizes};\n{code}\n")
         program = Path(tempfile.mkdtemp(dir=self.folder), "latency")
         compiler, *flags = compile_line
-        common: list[Word] = ["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-o", program]
+        common: list[Word] = ["-std=c++23", "-O3", "-march=native", "-DNDEBUG", "-o", program]
         measure([compiler, *common, "-I", self.folder, "-I", HERE, HERE / "latency.cpp", *flags])
         allowed = error * max(1, np.abs(self.expected).max())
 
@@ -116,7 +116,7 @@ class Subject:
         ]
         return [
             self.build("Eigen", "\n".join(lines), [compiler, "-I/usr/include/eigen3", maths])
-            for compiler in ("g++", "clang++")
+            for compiler in ("g++", "clang++-22")
             for maths in ("-fno-fast-math", "-ffast-math")
         ]
 

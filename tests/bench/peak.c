@@ -13,10 +13,10 @@ typedef float Vector __attribute__((vector_size(16)));
 #ifdef __AVX512BF16__
 #include <immintrin.h>
 #define ADVANCE(sum) sum = _mm512_dpbf16_ps(sum, (__m512bh)x, (__m512bh)y);
-enum { FLOPS_A_LANE = 4 };
+constexpr int FLOPS_A_LANE = 4;
 #else
 #define ADVANCE(sum) sum += x * y;
-enum { FLOPS_A_LANE = 2 };
+constexpr int FLOPS_A_LANE = 2;
 #endif
 
 // Enough sums to hide the latency. Each has a name, since compilers may keep an array in memory.
@@ -33,7 +33,7 @@ enum { FLOPS_A_LANE = 2 };
 #else
 #define HIDE(value) __asm__ volatile("" : "+v"(value));
 #endif
-#define DECLARE(sum) Vector sum = {0};
+#define DECLARE(sum) Vector sum = {};
 #define STEP(sum) HIDE(x) ADVANCE(sum)
 #define COUNT(sum) HIDE(sum) sums++;
 
@@ -44,8 +44,8 @@ static double now(void) {
 }
 
 static double flops_a_second(void) {
-    enum { TURNS = 500000 };
-    Vector x = (Vector){0} + 0.731F, y = (Vector){0} + 0.001F;
+    constexpr int TURNS = 500000;
+    Vector x = (Vector){} + 0.731F, y = (Vector){} + 0.001F;
     int sums = 0;
     EACH_SUM(DECLARE)
     double start = now();

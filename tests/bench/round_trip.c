@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { TRIPS = 100000 };
+constexpr int TRIPS = 100000;
 
 int main(void) {
     static atomic_int turn;

@@ -119,13 +119,13 @@ def targets(session: Session) -> None:
 
 
 def compilers(session: Session) -> None:
-    if not (shutil.which("gcc") and shutil.which("clang")):
-        print("The compilers are skipped: gcc or clang is not installed.\n")
+    if not (shutil.which("gcc") and shutil.which("clang-22")):
+        print("The compilers are skipped: gcc or clang-22 is not installed.\n")
         return
 
     def row(workload: Workload) -> list[str]:
         gcc, clang = in_turns(
-            *(partial(session.speed, workload, CC=name, cores=1) for name in ("gcc", "clang"))
+            *(partial(session.speed, workload, CC=name, cores=1) for name in ("gcc", "clang-22"))
         )
         met = verdict("within 10%", min(gcc, clang) / max(gcc, clang) / 0.9)
         return [workload.name, thousands(gcc), thousands(clang), times(clang / gcc), met]

@@ -167,6 +167,6 @@ Test(toolchain, a_models_description_stays_text) {
         eq(str, RUN_OK("bakeprop", "predict", "model", "row.csv", "--no-header").out, "t\nb\n"));
     RUN_OK("bakeprop", "export", "model", "-o", "exported");
     RUN_OK("bakeprop", "emit", "net.nn", "-o", "emitted");
-    shell("cc -std=c11 -Wall -Werror -fsyntax-only exported/net.c");
+    shell("cc -std=c99 -Wall -Werror -fsyntax-only exported/net.c");
     shell("make -C emitted CFLAGS='-O0 -Wall -Werror' bakeprop-src/network.o");
 }

@@ -1,6 +1,7 @@
 // Faults that users of other small-network libraries have met, from the command line to its output.
 #include "tests/support/training.h"
 
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -37,15 +38,15 @@ Test(cases, five_rows_in_batches_of_any_size) {
 // A sum of many 0.1s is not exact, so a careless deviation comes out tiny but not 0.
 Test(cases, a_constant_column_that_later_changes) {
     write_text("net.nn", "input 2\ndense 1\noptimizer sgd(rate = 0.1)\nepochs 5\n");
-    FILE *file = fopen("data.csv", "w");
-    cr_assert(file != NULL);
+    FILE *file = open_file("data.csv", "w");
+    cr_assert(file != nullptr);
     for (int row = 0; row < 1000; row++)
         fprintf(file, "0.1,%d,%d\n", row % 3, row % 3);
     cr_assert(fclose(file) == 0);
     expect_success(TRAIN_NET("-o", "m"));
     const char *answers = predict("0.1,2\n0.2,2\n");
-    cr_assert(fabs(strtod(from_line(answers, 2), NULL) - 2) < 1e-3, "%s", answers);
-    cr_assert(fabs(strtod(from_line(answers, 3), NULL) - 2) < 0.5, "%s", answers);
+    cr_assert(fabs(strtod(from_line(answers, 2), nullptr) - 2) < 1e-3, "%s", answers);
+    cr_assert(fabs(strtod(from_line(answers, 3), nullptr) - 2) < 0.5, "%s", answers);
 }
 
 Test(cases, labels_come_back_as_they_were_written) {
@@ -71,7 +72,7 @@ Test(cases, a_dead_unit_never_holds_a_denormal) {
     expect_success(TRAIN_NET("-o", "m", "--init", "dead.json", "--epochs", "100"));
     assert_contains(RUN_OK("bakeprop", "show", "m").out, "[[-7.888609e-31]]");
     expect_success(TRAIN_NET("-o", "m", "--init", "dead.json", "--epochs", "140"));
-    cr_assert(strtod(strstr(RUN_OK("bakeprop", "show", "m").out, "[[") + 2, NULL) == 0);
+    cr_assert(strtod(strstr(RUN_OK("bakeprop", "show", "m").out, "[[") + 2, nullptr) == 0);
 }
 
 Test(cases, an_export_leaves_the_floating_point_mode_alone) {
@@ -134,10 +135,10 @@ Test(cases, paths_never_pass_through_a_shell) {
     const char *expected = RUN_OK("bakeprop", "predict", "m", "data.csv", "--probabilities").out;
     RUN_OK("mkdir", ODD);
     RUN_OK("mv", "net.nn", "data.csv", ODD);
-    char *folder = realpath(ODD, NULL);
+    char folder[PATH_MAX];
+    cr_assert(realpath(ODD, folder) != nullptr);
     setenv("XDG_CACHE_HOME", folder, 1);
     setenv("TMPDIR", folder, 1);
-    free(folder);
     const char *net = ODD "/net.nn", *data = ODD "/data.csv", *model = ODD "/" ODD;
     RUN_OK("bakeprop", "train", net, data, "-o", model, "--epochs", "1");
     cr_assert(eq(str, RUN_OK("bakeprop", "predict", model, data, "--probabilities").out,

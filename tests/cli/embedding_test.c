@@ -22,7 +22,7 @@ static char *make(const char *target, const char *needed) {
         cr_skip_test("%s is not installed", needed);
     unsetenv("CFLAGS");
     Outcome outcome = RUN_OK("timeout", "120", "make", "-s", target);
-    cr_assert(strstr(outcome.err, "warning") == NULL, "%.4000s", outcome.err);
+    cr_assert(strstr(outcome.err, "warning") == nullptr, "%.4000s", outcome.err);
     return outcome.out;
 }
 
@@ -61,5 +61,5 @@ Test(embedding, on_a_cortex_m4_with_no_heap_and_no_doubles) {
     const char *symbols = RUN_OK("arm-none-eabi-nm", "build/firmware.elf").out;
     assert_contains(symbols, "spirals_classify");
     for (int i = 0; i < COUNT_OF(barred); i++)
-        cr_assert(strstr(symbols, barred[i]) == NULL, "%s", symbols);
+        cr_assert(strstr(symbols, barred[i]) == nullptr, "%s", symbols);
 }

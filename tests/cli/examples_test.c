@@ -15,7 +15,7 @@ TestSuite(examples, .init = enter_examples, .fini = sandbox_leave);
 // What follows "# $ ", and goes on in the next comment after a backslash.
 static char *command_of(const char *file) {
     const char *at = strstr(read_text(file), "# $ ");
-    cr_assert(at != NULL, "%s names no command", file);
+    cr_assert(at != nullptr, "%s names no command", file);
     char *command = "";
     for (at += strlen("# $ ");; at += strlen("\n#")) {
         int length = (int)strcspn(at, "\n");
@@ -43,7 +43,7 @@ static void make_unseen_signals(void) {
 
 Test(examples, all_are_sound_and_name_their_command) {
     glob_t files;
-    cr_assert(glob("*.nn", 0, NULL, &files) == 0);
+    cr_assert(glob("*.nn", 0, nullptr, &files) == 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         RUN_OK("bakeprop", "check", files.gl_pathv[i]);
         assert_contains(command_of(files.gl_pathv[i]), files.gl_pathv[i]);
@@ -70,7 +70,7 @@ Test(examples, nine_deliveries_in_ten_keep_the_promise) {
     while ((row = strchr(row, '\n') + 1)[0]) {
         promised = strchr(promised, '\n') + 1;
         const char *minutes = strchr(strchr(row, ',') + 1, ',') + 1;
-        kept += strtod(minutes, NULL) <= strtod(promised, NULL);
+        kept += strtod(minutes, nullptr) <= strtod(promised, nullptr);
         rows++;
     }
     cr_assert(epsilon_eq(dbl, kept / rows, 0.9, 0.02));

@@ -108,7 +108,7 @@ Test(int8, scores_as_it_says_and_alike_on_every_instruction_set) {
     double squares = 0;
     for (size_t i = 0; i < targets.count; i++)
         squares += (plain.values[i] - targets.values[i]) * (plain.values[i] - targets.values[i]);
-    double rmse = strtod(strstr(from_line(printed, 2), "RMSE") + strlen("RMSE"), NULL);
+    double rmse = strtod(strstr(from_line(printed, 2), "RMSE") + strlen("RMSE"), nullptr);
     cr_assert(epsilon_eq(dbl, rmse * rmse * (double)targets.count / squares, 1, 2e-4));
 
     static const BuildKind kinds[] = {WITH_GENERIC, WITH_AVX2, WITH_NEON, WITH_AVX512};
@@ -129,7 +129,7 @@ static double object_bytes(void) {
 Test(int8, weights_take_a_quarter_of_the_room) {
     write_signals(12, 601, 3);
     train_model("input 601\ndense 443 tanh\ndense 3 softmax\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     double before = object_bytes();
     EXPORT("--int8", "data.csv");
     cr_assert(lt(dbl, object_bytes() / before, 0.3));

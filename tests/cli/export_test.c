@@ -24,7 +24,7 @@ ParameterizedTestParameters(export, every_layer_with_every_compiler) {
 ParameterizedTest(const BuildKind *kind, export, every_layer_with_every_compiler) {
     write_signals(110, 2 * 9 * 8, 3);
     train_model(EVERY_LAYER);
-    EXPORT(NULL);
+    EXPORT(nullptr);
     const char *source = read_text("out/net.c");
     cr_assert(strstr(source, "net_layer2_running_var") && !strstr(source, "net_int_running_var") &&
               !strstr(source, "net_layer4_running_var"));
@@ -39,7 +39,7 @@ Test(export, every_activation_in_the_users_units) {
                 "dense 9 sin\ndense 9 leaky_relu(slope = 0.2)\ndense 9 gelu\ndense 9 silu\n"
                 "dense 9 softplus\ndense 9 mish\ndense 9 sigmoid\ndense 1\n"
                 "optimizer adam(rate = 0.03)\nbatch 8\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     build_export(WITH_TCC, "");
     assert_predicts(false);
     build_export(WITH_FAST_MATH, "");
@@ -49,8 +49,8 @@ Test(export, every_activation_in_the_users_units) {
 Test(export, wide_layers_skip_zeros) {
     write_signals(110, 37, 3);
     train_model("network net\ninput 37\ndense 270 relu\ndense 265 relu\ndense 3 softmax\n");
-    EXPORT(NULL);
-    cr_assert(strstr(read_text("out/net.c"), "skips the zeros") != NULL);
+    EXPORT(nullptr);
+    cr_assert(strstr(read_text("out/net.c"), "skips the zeros") != nullptr);
     build_export(WITH_AVX2, "");
     assert_predicts(true);
     build_export(WITH_FAST_MATH, "");
@@ -62,7 +62,7 @@ Test(export, padded_residuals_still_predict_in_batches) {
     write_signals(110, 64, 3);
     train_model("network net\ninput 1x8x8\na: conv 8(padding = 1) relu\nconv 8(padding = 1)\n"
                 "add a relu\ndense 3 softmax\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     cr_assert(
         eq(int, count_of_text(read_text("out/net.c"), "#define BATCH_ROWS 1\n"), 1)); // plain C
     build_export(WITH_FAST_MATH, "");
@@ -73,7 +73,7 @@ Test(export, undeclared_gaps_and_categories_give_nan) {
     write_text("data.csv", "x,y,c,kind\n1,2,u,no\n2,1,v,yes\n3,5,u,no\n");
     train_model("input {\nx: number\ny: number(missing = mean)\nc: category(\"u\", \"v\")\n}\n"
                 "target {\nkind: category(\"no\", \"yes\")\n}\ndense 4 relu\ndense 1 sigmoid\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     write_text("inputs.txt", "nan 1 0  inf 1 0  1 inf 0  1 1 nan  1 1 2  1 1 -1  1 1 0.5  "
                              "1 1 1e30  1 nan 1");
     for (int fast = 0; fast < 2; fast++) {
@@ -88,7 +88,7 @@ Test(export, undeclared_gaps_and_categories_give_nan) {
 Test(export, classify_names_the_predicted_class) {
     write_table(120, true);
     train_model(TABLE_INPUTS TARGET_KIND "dense 3 softmax\noptimizer adam(rate = 0.2)\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     build_export(WITH_TCC, "");
     assert_predicts(true);
     char *expected = RUN_OK("bakeprop", "predict", "model", "data.csv").out;
@@ -99,7 +99,7 @@ static void import_model(const char *path, const char *description, const char *
     write_text(path, description);
     write_text("weights.json", weights);
     RUN_OK("bakeprop", "import", path, "weights.json", "-o", "model");
-    EXPORT(NULL);
+    EXPORT(nullptr);
 }
 
 #define IDENTITY "{\"layer1.weight\": [[1, 0], [0, 1]], \"layer1.bias\": [0, 0]}"
@@ -180,7 +180,7 @@ Test(export, symbols_are_prefixed_and_constant) {
 Test(export, large_weights_are_written_as_strings) {
     write_signals(12, 601, 3);
     train_model("input 601\nx: dense 443 tanh\nnet_x: dense 3 softmax\n");
-    EXPORT(NULL);
+    EXPORT(nullptr);
     assert_contains(read_text("out/net.c"), "net_net_x_weight_padding");
     build_export(WITH_TCC, "");
     assert_predicts(true);

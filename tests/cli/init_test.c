@@ -5,19 +5,19 @@
 SANDBOXED_SUITE(init);
 
 // The description, once the front end has accepted it and the file has been read by it.
-#define INIT(...) checked(RUN_OK("bakeprop", "init", "data", __VA_ARGS__).out, NULL)
+#define INIT(...) checked(RUN_OK("bakeprop", "init", "data", __VA_ARGS__).out, nullptr)
 
 static const char *checked(const char *description, const char *labels) {
     Signature signature = signature_of(description);
     Schema schema;
     const char *rows =
         learnt_rows((DataRequest){.path = "data", .labels = labels}, &signature, &schema);
-    cr_assert(strchr(rows, ':') == NULL, "%s", rows);
+    cr_assert(strchr(rows, ':') == nullptr, "%s", rows);
     return description;
 }
 
 static void write_customers(void) {
-    FILE *file = fopen("data", "w");
+    FILE *file = open_file("data", "w");
     fputs(",CustomerId,note,country,plan,store_id,age,spend,stars\n", file);
     for (int i = 0; i < 30; i++)
         fprintf(file, "%d,%d,note %c%c,NL,%s,%d,%s,%d.5,%d\n", i, 7919 * i % 1000, 'a' + i % 26,
@@ -59,7 +59,7 @@ Test(init, options_overrule_guesses) {
 
 // Thirty rows, each from a format that is given two numbers: 10 to 39, and 1 to 3 in turn.
 static void write_rows(const char *header, const char *row, const char *last) {
-    FILE *file = fopen("data", "w");
+    FILE *file = open_file("data", "w");
     fputs(header, file);
     for (int i = 0; i < 30; i++)
         fprintf(file, row, i + 10, i % 3 + 1);
@@ -113,11 +113,11 @@ Test(init, several_targets) {
 
 Test(init, other_formats_need_no_target) {
     file_of("2 3 2\n1 2 3\n0 1\n4 5 6\n1 0\n");
-    assert_contains(INIT(NULL), "input 3\n");
+    assert_contains(INIT(nullptr), "input 3\n");
     file_of("+1 2:1\n-1 7:1\n");
-    assert_contains(INIT(NULL), "input 7\n");
+    assert_contains(INIT(nullptr), "input 7\n");
     write_npy("data", "<f4", false, "(2, 3)", (float[]){1, 2, 0.5F, 3, 4, 1.5F}, 24);
-    assert_contains(INIT(NULL), "input 2\n");
+    assert_contains(INIT(nullptr), "input 2\n");
     write_npy("data", "|u1", false, "(2, 2, 3)", "abcdefghijkl", 12);
     write_npy("labels", "|u1", false, "(2,)", "\3\5", 2);
     assert_contains(checked(RUN_OK("bakeprop", "init", "data", "--labels", "labels").out, "labels"),
@@ -136,7 +136,7 @@ Test(init, a_slip_in_a_column_of_numbers_is_no_category) {
 }
 
 Test(init, any_names_and_values_train_and_come_back) {
-    FILE *file = fopen("data", "w");
+    FILE *file = open_file("data", "w");
     fputs("input,\"a \"\"b\"\", #c\\\",x,x,\"two\nlines\",été\n", file);
     for (int i = 0; i < 20; i++)
         fputs(i % 2 ? "1,*/,1,2,007,\"%s,\n\"\"\"\n" : "2,\\,3,4,-0,</script>\n", file);

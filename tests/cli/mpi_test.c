@@ -13,8 +13,8 @@ SANDBOXED_SUITE(mpi);
 
 static void assert_close(const char *a, const char *b) {
     Model first, second;
-    cr_assert(model_load(&test_arena, a, &first, &(Error){0}));
-    cr_assert(model_load(&test_arena, b, &second, &(Error){0}));
+    cr_assert(model_load(&test_arena, a, &first, &(Error){}));
+    cr_assert(model_load(&test_arena, b, &second, &(Error){}));
     for (int t = 0; t < first.tensor_count; t++)
         for (size_t i = 0; i < model_tensor_size(&first.tensors[t]); i++)
             cr_assert(fabsf(first.tensors[t].values[i] - second.tensors[t].values[i]) < 1e-4f,

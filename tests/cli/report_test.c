@@ -55,5 +55,5 @@ Test(report, plots_a_regression_even_of_one_epoch_and_one_value) {
     const char *page = strstr(read_text("report.html"), "<body>");
     assert_contains(page, "predicted &#60;y&#62;");
     cr_assert(eq(int, count_of_text(page, "class=\"dot\""), 3));
-    cr_assert(strstr(page, "nan") == NULL && !strstr(page, "inf") && !strstr(page, "confusion"));
+    cr_assert(strstr(page, "nan") == nullptr && !strstr(page, "inf") && !strstr(page, "confusion"));
 }

@@ -16,7 +16,7 @@ static off_t size_of(const char *path) {
 }
 
 static bool has_ended(pid_t process) {
-    siginfo_t state = {0};
+    siginfo_t state = {};
     return waitid(P_PID, process, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
 }
 
@@ -51,7 +51,7 @@ Test(resume, gives_the_bytes_of_an_unbroken_run_after_any_signals) {
             kill(process, SIGKILL);
         }
         Outcome outcome = finish_program(process);
-        resumed += strstr(outcome.err, "resuming in epoch") != NULL;
+        resumed += strstr(outcome.err, "resuming in epoch") != nullptr;
         if (file_exists("m"))
             break;
         cr_assert(round % 4 == 3 || outcome.status == 128 + signals[round % 4], "%s", outcome.err);

@@ -17,9 +17,9 @@ static const char *const find_words =
     "grep -oE '\"\\w+\"' | tr -d '\"'; } | sort -u";
 
 static Words words_of_language(void) {
-    Words words = {0};
+    Words words = {};
     char *rest = RUN_OK("sh", "-c", find_words, SOURCE_DIR).out;
-    for (const char *word; (word = strtok_r(NULL, "\n", &rest));)
+    for (const char *word; (word = strtok_r(nullptr, "\n", &rest));)
         ARENA_PUSH(&test_arena, words.items, words.count, word);
     cr_assert(words.count > 70, "the tables have changed their form");
     list_layer_keywords(&test_arena, &words);
@@ -60,7 +60,7 @@ static bool textmate_knows(const json_t *grammar, const char *word) {
 }
 
 Test(syntax, textmate_colours_every_word) {
-    json_t *grammar = json_load_file(SOURCE_DIR "/grammar/bakeprop.tmLanguage.json", 0, NULL);
+    json_t *grammar = json_load_file(SOURCE_DIR "/grammar/bakeprop.tmLanguage.json", 0, nullptr);
     Words words = words_of_language();
     for (int i = 0; i < words.count; i++)
         cr_expect(textmate_knows(grammar, words.items[i]), "it lacks %s", words.items[i]);

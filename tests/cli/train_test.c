@@ -77,7 +77,7 @@ Test(train, refuses_a_missing_folder_before_training) {
     for (int i = 0; i < COUNT_OF(options); i++) {
         Outcome outcome = TRAIN_NET("-o", "m", options[i], "absent/file");
         assert_refused(outcome, "its folder does not exist");
-        cr_assert(strstr(outcome.err, "epoch") == NULL && !file_exists("m"));
+        cr_assert(strstr(outcome.err, "epoch") == nullptr && !file_exists("m"));
     }
 }
 
@@ -131,8 +131,8 @@ Test(train, gives_the_same_bytes_on_any_number_of_threads_in_bf16) {
 static void write_images(uint32_t rows) {
     write_bytes("images", (uint32_t[]){htonl(0x802), htonl(rows), htonl(1024)}, 12);
     write_bytes("labels", (uint32_t[]){htonl(0x801), htonl(rows)}, 8);
-    FILE *labels = fopen("labels", "ab");
-    cr_assert(labels != NULL);
+    FILE *labels = open_file("labels", "ab");
+    cr_assert(labels != nullptr);
     for (uint32_t row = 0; row < rows; row++)
         fputc(row >= rows / 4, labels);
     cr_assert(fclose(labels) == 0 && truncate("images", 12 + (off_t)rows * 1024) == 0);
@@ -174,7 +174,7 @@ Test(train, fits_its_bar_to_the_terminal) {
                          widths[i]);
         const char *screen = RUN("script", "-qfc", command, "screen").out;
         const char *bar = strstr(screen, "\repoch ");
-        cr_assert(bar != NULL, "%s", screen);
+        cr_assert(bar != nullptr, "%s", screen);
         size_t length = strcspn(bar + 1, "\033");
         cr_assert(length < (size_t)widths[i] && length > (size_t)widths[i] / 2, "%s", bar);
     }

@@ -18,7 +18,7 @@ static Outcome import(const char *description, const char *weights) {
 
 static Model loaded(const char *path) {
     Model model;
-    cr_assert(model_load(&test_arena, path, &model, &(Error){0}));
+    cr_assert(model_load(&test_arena, path, &model, &(Error){}));
     return model;
 }
 

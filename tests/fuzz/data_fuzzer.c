@@ -15,12 +15,12 @@ enum { HEADER = 1, NO_HEADER = 2, LATIN_1 = 4, FILL = 8, NAME_TARGET = 16, STREA
 
 static void stream_rows(const DataRequest *request, const Signature *signature,
                         const Schema *schema, bool targets) {
-    Error error = {0};
+    Error error = {};
     RowStream *stream =
-        row_stream_open(request, signature, schema, targets, targets ? NULL : "1", &error);
+        row_stream_open(request, signature, schema, targets, targets ? nullptr : "1", &error);
     if (!stream)
         return;
-    for (Batch batch = {0}; row_stream_next(stream, STREAMED_ROWS, &batch, &error) && batch.rows;)
+    for (Batch batch = {}; row_stream_next(stream, STREAMED_ROWS, &batch, &error) && batch.rows;)
         continue;
     row_stream_close(stream);
 }
@@ -28,8 +28,8 @@ static void stream_rows(const DataRequest *request, const Signature *signature,
 static void read_for(Arena *arena, const Network *network, const Options *options) {
     const Signature *signature = &network->blueprint.signature;
     DataRequest request = data_request(options, options->data, options->labels);
-    Schema schema = {0};
-    Error error = {0};
+    Schema schema = {};
+    Error error = {};
     Dataset *dataset = dataset_learn(arena, &request, signature, &schema, &error);
     if (!dataset)
         return;
@@ -50,19 +50,19 @@ static void read_for(Arena *arena, const Network *network, const Options *option
     dataset_free(dataset);
 }
 
-// What init writes must be sound. NULL if it refuses the file.
+// What init writes must be sound. null if it refuses the file.
 static const Network *guessed_network(Arena *arena, const Options *options) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     Survey survey;
-    Error error = {0};
+    Error error = {};
     bool described = survey_file(arena, &survey, options, &error) &&
                      guess_columns(arena, &survey, &error) &&
                      describe_survey(arena, &survey, out, &error);
     survey_close(&survey);
     fclose(out);
-    const Network *network = described ? sound_network(arena, text) : NULL;
+    const Network *network = described ? sound_network(arena, text) : nullptr;
     free(text);
     return network;
 }
@@ -76,19 +76,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     };
     if (length == 0)
         return 0;
-    Arena arena = {0};
+    Arena arena = {};
     const uint8_t choice = bytes[0], *start = bytes + 1, *end = bytes + length;
     const uint8_t *mark = memmem(start, end - start, LABELS_MARK, strlen(LABELS_MARK));
     const uint8_t *rest = mark ? mark + strlen(LABELS_MARK) : end;
     MemoryFile data = memory_file(&arena, start, (mark ? mark : end) - start);
     MemoryFile labels = memory_file(&arena, rest, end - rest);
     Options options = {.data = data.path,
-                       .labels = mark ? labels.path : NULL,
+                       .labels = mark ? labels.path : nullptr,
                        .header = choice & HEADER,
                        .no_header = (choice & (HEADER | NO_HEADER)) == NO_HEADER,
-                       .encoding = choice & LATIN_1 ? "latin1" : NULL,
+                       .encoding = choice & LATIN_1 ? "latin1" : nullptr,
                        .fill = choice & FILL,
-                       .target = choice & NAME_TARGET ? "3" : NULL};
+                       .target = choice & NAME_TARGET ? "3" : nullptr};
 
     const Network *guessed = guessed_network(&arena, &options);
     if (guessed && is_small(guessed))

@@ -7,11 +7,11 @@
 #include <assert.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    Arena arena = {0};
+    Arena arena = {};
     const Network *network = fuzzed_network(&arena, bytes, length);
     if (network) {
         Options options = {.isa = isas[length % ISA_COUNT].name, .mpi = length % 7 == 0};
-        const Plan *plan = plan_trainer(&arena, network, &options, &(Error){0});
+        const Plan *plan = plan_trainer(&arena, network, &options, &(Error){});
         assert(plan);
         emit_module(&arena, plan, true);
         emit_module_header(&arena, network);

@@ -2,7 +2,7 @@
 FUZZ_SECONDS ?= 60
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
 FUZZED = $(BUILD)/fuzz
-PACKAGES_FOR_fuzz = $(BUILD_PACKAGES) clang libclang-rt-dev libomp-dev
+PACKAGES_FOR_fuzz = $(BUILD_PACKAGES) $(CLANG_PACKAGES)
 
 $(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzzer.o $(BUILD)/tests/fuzz/harness.o \
     $(BUILD)/libbakeprop.a
@@ -16,7 +16,7 @@ endif
 .PHONY: fuzz
 fuzz: packages
 	@$(MAKE) $(PARALLEL) --silent all
-	@$(MAKE) $(PARALLEL) --silent WERROR=-Werror BUILD=$(FUZZED) CC=clang \
+	@$(MAKE) $(PARALLEL) --silent WERROR=-Werror BUILD=$(FUZZED) CC=clang-22 \
 	    CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -Wno-pass-failed' \
 	    $(FUZZERS:%=$(FUZZED)/%_fuzzer)
 	@sh tests/fuzz/seed.sh $(BUILD)/bakeprop $(FUZZED)/corpus

@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALL_VALUES = 1 << 20, SMALL_LAYERS = 40 };
+constexpr int SMALL_VALUES = 1 << 20;
+constexpr int SMALL_LAYERS = 40;
 
 MemoryFile memory_file(Arena *arena, const void *bytes, size_t length) {
     int descriptor = memfd_create("fuzzed", 0);

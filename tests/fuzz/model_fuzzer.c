@@ -10,7 +10,7 @@
 
 #define CHECKSUM_START "\"bakeprop_checksum\":\""
 
-enum { CHECKSUM_DIGITS = 8 };
+constexpr int CHECKSUM_DIGITS = 8;
 
 static void mend_checksum(Arena *arena, char *bytes, size_t length) {
     char *digits = memmem(bytes, length, CHECKSUM_START, strlen(CHECKSUM_START));
@@ -28,12 +28,12 @@ static void read_rows(Arena *arena, const Network *network, const Model *model) 
     static const char table[] = "0,1,0\n1,1,1\n";
     MemoryFile file = memory_file(arena, table, strlen(table));
     for (int targets = 0; targets < 2; targets++) {
-        Error error = {0};
-        RowStream *stream =
-            row_stream_open(&(DataRequest){.path = file.path, .fill = true},
-                            &network->blueprint.signature, &model->schema, targets, NULL, &error);
+        Error error = {};
+        RowStream *stream = row_stream_open(&(DataRequest){.path = file.path, .fill = true},
+                                            &network->blueprint.signature, &model->schema, targets,
+                                            nullptr, &error);
         if (stream) {
-            row_stream_next(stream, 2, &(Batch){0}, &error);
+            row_stream_next(stream, 2, &(Batch){}, &error);
             row_stream_close(stream);
         }
     }
@@ -42,12 +42,12 @@ static void read_rows(Arena *arena, const Network *network, const Model *model) 
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static KeptNetwork receiver = {.text = XOR_NETWORK};
-    Arena arena = {0};
+    Arena arena = {};
     char *mended = arena_text(&arena, (const char *)bytes, length);
     mend_checksum(&arena, mended, length);
     MemoryFile file = memory_file(&arena, mended, length);
     Model model;
-    Error error = {0};
+    Error error = {};
     const Network *network = load_model(&arena, &(Options){.model = file.path}, &model, &error);
     if (network) {
         tensors_to_json(stdout, &model, true);

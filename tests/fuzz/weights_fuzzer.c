@@ -7,11 +7,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static KeptNetwork receiver = {.text = XOR_NETWORK};
-    Arena arena = {0};
+    Arena arena = {};
     MemoryFile file = memory_file(&arena, bytes, length);
     const Blueprint *blueprint = &kept_network(&receiver)->blueprint;
     Weights weights;
-    if (weights_load(&arena, file.path, blueprint, &weights, &(Error){0})) {
+    if (weights_load(&arena, file.path, blueprint, &weights, &(Error){})) {
         weights_apply(&weights, blueprint,
                       ARENA_NEW(&arena, float, blueprint_value_count(blueprint)));
         tensors_to_json(stdout, &weights.source, false);

@@ -10,7 +10,7 @@ SANDBOXED_SUITE(install);
 
 static const char *here(const char *before, const char *after) {
     char folder[4096];
-    cr_assert(getcwd(folder, sizeof folder) != NULL);
+    cr_assert(getcwd(folder, sizeof folder) != nullptr);
     return arena_format(&test_arena, "%s%s/%s", before, folder, after);
 }
 
@@ -54,6 +54,13 @@ Test(install, plain_make_names_all_that_is_missing) {
     assert_contains(outcome.err, "apt-get install libcsv-dev zlib1g-dev (");
 }
 
+Test(install, plain_make_refuses_an_old_compiler) {
+    const char *old = "CC=gcc -U__GNUC__ -D__GNUC__=15";
+    Outcome outcome = RUN("make", "-C", SOURCE_DIR, here("BUILD=", "b"), old);
+    cr_assert(outcome.status != 0);
+    assert_contains(outcome.err, "needs GCC 16");
+}
+
 Test(install, the_manual_has_every_option) {
     write_text("page", shell("sh '" SOURCE_DIR "/compiler/packaging/manual.sh' bakeprop"));
     Outcome page = RUN_OK("groff", "-man", "-ww", "-Tascii", "-P-cbou", "page");
@@ -61,7 +68,7 @@ Test(install, the_manual_has_every_option) {
     assert_contains(page.out, "bakeprop export MODEL -o DIR [options]\n");
     assert_contains(page.out, "--report FILE.html\n");
     char *rest = shell("bakeprop train --help | grep -o '^  --[a-z-]*'");
-    for (const char *option; (option = strtok_r(NULL, "\n", &rest));)
+    for (const char *option; (option = strtok_r(nullptr, "\n", &rest));)
         assert_contains(page.out, option);
 }
 

@@ -1,11 +1,11 @@
-PACKAGES_FOR_lint = $(PACKAGES_FOR_test) clang-format clang-tidy shellcheck libeigen3-dev
+PACKAGES_FOR_lint = $(PACKAGES_FOR_test) clang-format-22 clang-tidy-22 shellcheck libeigen3-dev
 
 CODE_FOLDERS = compiler runtime examples tests
 FORMATTED = $(foreach kind,*.c *.h *.cpp,$(call files_under,$(CODE_FOLDERS),$(kind)))
 # Headers are tidied through the files that include them, and compiler/export/parts through an export.
 EXPORTED = $(patsubst %,$(BUILD)/lint/%.c,spirals projectile deliveries)
 TIDIED = $(filter %.c,$(FORMATTED)) $(firstword $(EXPORTED))
-TIDY = clang-tidy --quiet --config-file=.clang-tidy
+TIDY = clang-tidy-22 --quiet --config-file=.clang-tidy
 TIDY_FLAGS = $(PROJECT_FLAGS) $(TEST_FLAGS) -I$(BUILD)/lint -fno-caret-diagnostics
 
 # The vector headers compile only for one instruction set at a time.
@@ -21,7 +21,7 @@ lint: packages
 	    $(TIDIED:%=tidy/%) $(SIMD_SETS:%=tidy-simd/%)
 
 lint-format:
-	clang-format --dry-run --Werror $(FORMATTED)
+	clang-format-22 --dry-run --Werror $(FORMATTED)
 
 lint-shell:
 	shellcheck .ci/run $(call files_under,$(CODE_FOLDERS),*.sh)
@@ -34,11 +34,18 @@ $(EXPORTED): $(BUILD)/lint/%.c: $(BUILD)/bakeprop
 
 $(addprefix tidy/,$(filter examples/%,$(TIDIED))): $(EXPORTED)
 
-# An export pastes in whole headers, and need not call all that they define.
+# An export pastes in whole headers, need not call all that they define, and casts its input to float
+# whether or not it is a double.
 tidy/$(BUILD)/%: TIDY_FLAGS += -Wno-unused-function
+tidy/$(BUILD)/%: TIDY += --checks=-readability-redundant-casting
+
+# The driver takes its sizes from a job file that its own test has written.
+tidy/tests/numeric/driver/driver.c: TIDY += \
+    --checks='-clang-analyzer-optin.taint.*,-clang-analyzer-security.ArrayBound'
 
 # Firmware reaches its registers by their addresses.
-tidy/examples/embedding/firmware.c: TIDY += --checks=-performance-no-int-to-ptr
+tidy/examples/embedding/firmware.c: TIDY += \
+    --checks=-performance-no-int-to-ptr,-clang-analyzer-core.FixedAddressDereference
 
 tidy/%: % | $(GRAMMAR_SOURCES)
 	$(TIDY) $< -- $(TIDY_FLAGS)

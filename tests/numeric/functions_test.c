@@ -14,7 +14,7 @@ static void check_errors(int isa, const char *macro, int lanes) {
                   {"sin", 3e-7}, {"cos", 3e-7}, {"sigmoid", 4e-7}, {"power", 4e-7}};
     Toolchain chain = choose_toolchain(isa, 0);
     build_driver(&chain,
-                 (const char *[]){macro, (SOURCE_DIR "/tests/numeric/driver/functions.c"), NULL},
+                 (const char *[]){macro, (SOURCE_DIR "/tests/numeric/driver/functions.c"), nullptr},
                  macro);
     const char *stride = getenv("FUNCTION_STRIDE");
     if (!stride || chain.emulated)

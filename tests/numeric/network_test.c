@@ -39,28 +39,28 @@ static const RefNetwork networks[] = {
                 ADD(0, "tanh"), LAYER_NORM("relu"), DENSE(1, "sigmoid")},
      "binary_cross_entropy", REF_RMSPROP, .batch = 7, .clip = 0.3, .balance = true},
     {{16, 0, 0},
-     .layers = {DENSE(33, NULL, .no_bias = true), BATCH_NORM("relu"), DENSE(3, "tanh"),
-                DENSE(16, NULL)},
+     .layers = {DENSE(33, nullptr, .no_bias = true), BATCH_NORM("relu"), DENSE(3, "tanh"),
+                DENSE(16, nullptr)},
      "mae", REF_ADAMW, .batch = 300, .l2 = 0.03, .autoencoder = true},
     {{15, 0, 0},
      .layers = {DENSE(16, "tanh", .frozen = true), DENSE(17, "relu"), DROPOUT(0.1),
                 DENSE(15, "softmax")},
      "mse", REF_NESTEROV, .batch = REF_BATCH_ALL, .l2 = 0.03, .clip = 0.01},
     {{3, 9, 11},
-     .layers = {CONV(5, 3, 1, 1, "relu"), MAX_POOL(2), CONV(5, 3, 1, 1, NULL), BATCH_NORM("tanh"),
-                ADD(1, NULL), CONV(17, 2, 2, 1, "elu"), AVG_POOL(2), DENSE(3, NULL)},
+     .layers = {CONV(5, 3, 1, 1, "relu"), MAX_POOL(2), CONV(5, 3, 1, 1, nullptr), BATCH_NORM("tanh"),
+                ADD(1, nullptr), CONV(17, 2, 2, 1, "elu"), AVG_POOL(2), DENSE(3, nullptr)},
      "pinball(q = 0.9)", REF_MOMENTUM, .batch = 19},
     {{2, 0, 33},
-     .layers = {CONV(3, 5, 2, 2, "tanh"), LAYER_NORM(NULL), DROPOUT(0.5), MAX_POOL(3),
+     .layers = {CONV(3, 5, 2, 2, "tanh"), LAYER_NORM(nullptr), DROPOUT(0.5), MAX_POOL(3),
                 CONV(4, 3, 1, 0, "sigmoid", .no_bias = true)},
      "binary_cross_entropy", REF_ADAM, .batch = 3, .l2 = 0.03},
     // The convolution's outputs that see only padding tie, and then the bias may learn only once.
     {{1, 4, 3},
-     .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, NULL)},
+     .layers = {CONV(2, 1, 1, 2, "tanh"), MAX_POOL(2), DENSE(1, nullptr)},
      "mse", REF_SGD, .batch = 33},
     // With one channel, these parameters have no axis that fills a vector.
     {{1, 0, 11},
-     .layers = {LAYER_NORM(NULL), CONV(1, 3, 1, 0, "tanh"), DENSE(4, "softmax")},
+     .layers = {LAYER_NORM(nullptr), CONV(1, 3, 1, 0, "tanh"), DENSE(4, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 28},
     {{17, 0, 0},
      .layers = {DENSE(3, "step")},
@@ -74,15 +74,15 @@ static const RefNetwork large_networks[] = {
      "cross_entropy", REF_ADAM, .batch = 130},
     // plan_test holds that this one skips zeros, and fetches its weights.
     {{20, 0, 0},
-     .layers = {DENSE(380, "relu"), DROPOUT(0.5), DENSE(375, "relu"), DROPOUT(0.5), DENSE(3, NULL)},
+     .layers = {DENSE(380, "relu"), DROPOUT(0.5), DENSE(375, "relu"), DROPOUT(0.5), DENSE(3, nullptr)},
      "mse", REF_MOMENTUM, .batch = 100},
     // plan_test holds that this one reads its inputs in place, and has weights in panels.
     {{700, 0, 0},
-     .layers = {DENSE(192, "tanh"), DENSE(9, NULL)},
+     .layers = {DENSE(192, "tanh"), DENSE(9, nullptr)},
      "mse", REF_MOMENTUM, .batch = 48},
     {{3, 14, 14},
-     .layers = {CONV(16, 3, 1, 1, NULL), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
-                AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(NULL), DENSE(5, NULL)},
+     .layers = {CONV(16, 3, 1, 1, nullptr), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
+                AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(nullptr), DENSE(5, nullptr)},
      "huber", REF_MOMENTUM, .batch = 70, .clip = 0.2},
 };
 
@@ -94,7 +94,7 @@ static const RefNetwork bf16_network =
 // The gradient of a lone channel adds up overlapping windows, each a sum too long for the cache.
 static const RefNetwork overlapping_sums =
     {{1, 8, 8},
-     .layers = {CONV(1, 1, 1, 0, "tanh"), CONV(512, 2, 1, 0, "tanh"), AVG_POOL(7), DENSE(1, NULL)},
+     .layers = {CONV(1, 1, 1, 0, "tanh"), CONV(512, 2, 1, 0, "tanh"), AVG_POOL(7), DENSE(1, nullptr)},
      "mse", REF_SGD, .batch = 1};
 // clang-format on
 
@@ -111,7 +111,7 @@ static struct criterion_test_params numbers_from(int first, int count) {
 
 static int from_environment(const char *name, int otherwise) {
     const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
+    return text ? (int)strtol(text, nullptr, 10) : otherwise;
 }
 
 ParameterizedTestParameters(network, chosen) {
@@ -173,7 +173,7 @@ Test(network, overlapping_sums) { run_trial(&(Trial){&overlapping_sums, .isa = 0
 
 static void expect_each_used(const RefFormula *table, const char *descriptions) {
     for (; table->call; table++)
-        cr_expect(strstr(descriptions, arena_format(&test_arena, " %s\n", table->call)) != NULL,
+        cr_expect(strstr(descriptions, arena_format(&test_arena, " %s\n", table->call)) != nullptr,
                   "no network uses `%s`", table->call);
 }
 

@@ -37,7 +37,8 @@ static double finite_difference(RefModel *model, const RefBatch *batch, double *
 }
 
 Test(reference, gradients_match_finite_differences) {
-    enum { ROWS = 5, NETWORKS = 150 };
+    constexpr int ROWS = 5;
+    constexpr int NETWORKS = 150;
     unsigned kinds_checked = 0;
     for (unsigned seed = 0; seed < NETWORKS; seed++) {
         RefRandom random = ref_seed(seed);
@@ -73,7 +74,7 @@ Test(reference, has_everything_in_the_prelude) {
         if (sscanf(line, "define %15s %63[A-Za-z0-9_]", kind, name) != 2)
             continue;
         const RefFormula *table = strcmp(kind, "loss") == 0 ? ref_losses : ref_activations;
-        cr_expect(ref_formula(table, name) != NULL, "reference_formulas.c lacks `%s`", name);
+        cr_expect(ref_formula(table, name) != nullptr, "reference_formulas.c lacks `%s`", name);
         found++;
     }
     cr_assert(found >= 10);

@@ -26,16 +26,16 @@ static void assert_near(Numbers actual, Numbers expected, double tolerance) {
 
 // The first `limit` numbers in a text that has no letters.
 static Numbers numbers_in(const char *text, int limit) {
-    Numbers numbers = {0};
+    Numbers numbers = {};
     for (char *end; numbers.count < limit && (text = strpbrk(text, "-0123456789")); text = end)
         ARENA_PUSH(&test_arena, numbers.at, numbers.count, strtod(text, &end));
     return numbers;
 }
 
 static Numbers tensor(const char *model, const char *name) {
-    json_t *root = json_loads(RUN_OK("bakeprop", "show", model).out, 0, NULL);
+    json_t *root = json_loads(RUN_OK("bakeprop", "show", model).out, 0, nullptr);
     char *text = json_dumps(json_object_get(root, name), JSON_COMPACT);
-    cr_assert(text != NULL, "no %s", name);
+    cr_assert(text != nullptr, "no %s", name);
     Numbers numbers = numbers_in(text, INT32_MAX);
     free(text);
     json_decref(root);
@@ -83,8 +83,8 @@ static const char *repeated(const char *item, const char *separator, int times) 
 // The class is 1 where the first two inputs sum to more than the third.
 static void write_two_classes(const char *path, int inputs, int rows, unsigned seed) {
     RefRandom random = ref_seed(seed);
-    FILE *file = fopen(path, "w");
-    cr_assert(file != NULL);
+    FILE *file = open_file(path, "w");
+    cr_assert(file != nullptr);
     for (int row = 0; row < rows; row++) {
         double side = 0;
         for (int i = 0; i < inputs; i++) {
@@ -105,10 +105,11 @@ Test(textbook, perceptron_rule_after_each_sample) {
     const char *trace = arena_format(&test_arena, "%s%s", run.out, run.err);
     for (int step = 0; step < 3; step++) {
         const char *weights = strstr(trace, "[[");
-        cr_assert(weights != NULL, "no weights for step %d in\n%s%s", step + 1, run.out, run.err);
+        cr_assert(weights != nullptr, "no weights for step %d in\n%s%s", step + 1, run.out,
+                  run.err);
         assert_near(numbers_in(weights, 3), (Numbers){expected[step], 3}, 1e-4);
         trace = strchr(weights + 2, '[');
-        cr_assert(trace != NULL);
+        cr_assert(trace != nullptr);
         assert_near(numbers_in(trace, 1), (Numbers){expected[step] + 3, 1}, 1e-4);
     }
     assert_near(tensor("model", "layer1.weight"), (Numbers){expected[2], 3}, 1e-6);
@@ -204,7 +205,8 @@ Test(textbook, sigmoid_error_term_and_l2) {
 
 // Row r feeds only column r of the first weights, which therefore moves where its mask kept a unit.
 Test(textbook, dropout_masks) {
-    enum { UNITS = 1000, ROWS = 4 };
+    constexpr int UNITS = 1000;
+    constexpr int ROWS = 4;
     train_from("input 4\ndense 1000(bias = false)\ndropout 0.5\n"
                "dense 1(bias = false, frozen = true)\noptimizer sgd(rate = 1)\nbatch 2\n",
                arena_format(&test_arena, "{\"layer1.weight\": [%s], \"layer2.weight\": [[%s]]}",
@@ -264,7 +266,7 @@ Test(textbook, gradient_vanishes_through_sigmoids) {
 }
 
 Test(textbook, a_row_alone_and_in_a_batch) {
-    enum { ROWS = 300 };
+    constexpr int ROWS = 300;
     write_text("net.nn", "input 5\ndense 19\nbatch_norm relu\ndropout 0.3\ndense 2 softmax\n");
     write_two_classes("data.csv", 5, ROWS, 4);
     TRAIN("--epochs", "2");

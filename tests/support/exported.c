@@ -18,7 +18,10 @@ typedef struct {
 } Rows;
 
 static Rows open_rows(void) {
-    Rows rows = {fopen("data.csv", "w"), fopen("inputs.txt", "w"), fopen("targets.txt", "w"), {3}};
+    Rows rows = {open_file("data.csv", "w"),
+                 open_file("inputs.txt", "w"),
+                 open_file("targets.txt", "w"),
+                 {3}};
     cr_assert(rows.data && rows.inputs && rows.targets);
     return rows;
 }
@@ -40,7 +43,8 @@ void write_table(int count, bool classes) {
         int kind = row % 4 % 3;
         double year = 2000 + 4 * (kind + draw(&rows)), depth = 2 * draw(&rows) - kind;
         double size = 500 + 40 * (depth + draw(&rows));
-        const char *mass = row % 7 ? arena_format(&test_arena, "%.7f", 30 + 8 * draw(&rows)) : NULL;
+        const char *mass =
+            row % 7 ? arena_format(&test_arena, "%.7f", 30 + 8 * draw(&rows)) : nullptr;
         fprintf(rows.data, "%.7f,%s,%s,%.7f,%s,%.7f\n", year, mass ? mass : "NA", islands[row % 5],
                 depth, kinds[kind], size);
         fprintf(rows.inputs, "%.7f %s %s %.7f\n", year, mass ? mass : "nan", codes[row % 5], depth);
@@ -80,13 +84,13 @@ static const char *compiler_line(BuildKind kind) {
     return (const char *[]){
         [WITH_TCC] = "tcc -Wall -Werror",
         [WITH_C99] = "gcc -Og -std=c99 -pedantic -U__SSE2__ -U__ARM_NEON" WARNINGS,
-        [WITH_GENERIC] = "clang -O0 -std=c99 -pedantic -fsanitize=address" WARNINGS,
+        [WITH_GENERIC] = "clang-22 -O0 -std=c99 -pedantic -fsanitize=address" WARNINGS,
         [WITH_AVX2] = "gcc -O1 -std=c99 -pedantic -mavx2 -mfma" WARNINGS,
         [WITH_CPLUSPLUS] = "g++ -Og -x c++ -std=c++11 -pedantic" WARNINGS,
-        [WITH_FAST_MATH] = "clang -O1 -ffast-math -mavx2 -mfma" WARNINGS,
+        [WITH_FAST_MATH] = "clang-22 -O2 -ffast-math -mavx2 -mfma" WARNINGS,
         [WITH_NEON] = "aarch64-linux-gnu-gcc -Og -static" WARNINGS,
         [WITH_AVX512] =
-            "clang -O0 -Wno-psabi -D__AVX512F__ -isystem '" SOURCE_DIR "/tests/numeric/simde'",
+            "clang-22 -O0 -Wno-psabi -D__AVX512F__ -isystem '" SOURCE_DIR "/tests/numeric/simde'",
     }[kind];
 }
 
@@ -121,7 +125,7 @@ Numbers numbers_in(const char *text) {
 }
 
 Numbers predictions(const char *model, bool probabilities) {
-    const char *option = probabilities ? "--probabilities" : NULL;
+    const char *option = probabilities ? "--probabilities" : nullptr;
     return numbers_in(from_line(RUN_OK("bakeprop", "predict", model, "data.csv", option).out, 2));
 }
 

@@ -5,7 +5,6 @@
 
 #include "runtime/support/memory.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 // A function's value and slope at a point, and how far that point is from a jump in the slope.
@@ -15,13 +14,13 @@ typedef struct {
 
 typedef struct {
     const char *call;       // as a description writes it: "leaky_relu(slope = 0.2)"
-    const char *definition; // its `define` line, or NULL if it is built in
-    // An activation ignores the target. NULL for what is not elementwise or needs the logits.
+    const char *definition; // its `define` line, or null if it is built in
+    // An activation ignores the target. null for what is not elementwise or needs the logits.
     RefPoint (*at)(double x, double target);
 } RefFormula;
 
-extern const RefFormula ref_activations[], ref_losses[]; // each ends with a NULL call
-const RefFormula *ref_formula(const RefFormula *table, const char *call); // NULL if absent
+extern const RefFormula ref_activations[], ref_losses[]; // each ends with a null call
+const RefFormula *ref_formula(const RefFormula *table, const char *call); // null if absent
 
 typedef enum {
     REF_END,
@@ -38,7 +37,7 @@ typedef enum {
 typedef struct {
     RefKind kind;
     int size;               // units, output channels, a pool's side, or the index of an addend
-    const char *activation; // a call in ref_activations; NULL is linear
+    const char *activation; // a call in ref_activations; null is linear
     int kernel, stride, padding;
     double probability;
     bool no_bias, frozen;
@@ -58,7 +57,8 @@ typedef enum {
     REF_OPTIMIZERS,
 } RefOptimizer;
 
-enum { REF_LAYER_LIMIT = 24, REF_BATCH_ALL = 0 };
+constexpr int REF_LAYER_LIMIT = 24;
+constexpr int REF_BATCH_ALL = 0;
 
 typedef struct {
     RefShape input;
@@ -72,12 +72,12 @@ typedef struct {
 
 // None is a default, so that a figure which the compiler drops shows. The large epsilon keeps the
 // adaptive rules from blowing up the rounding noise in a gradient that is truly zero.
-#define REF_MOMENTUM_FACTOR 0.8
-#define REF_BETA1 0.85
-#define REF_BETA2 0.97
-#define REF_EPSILON 0.002
-#define REF_DECAY 0.3
-#define REF_ALPHA 0.9
+constexpr double REF_MOMENTUM_FACTOR = 0.8;
+constexpr double REF_BETA1 = 0.85;
+constexpr double REF_BETA2 = 0.97;
+constexpr double REF_EPSILON = 0.002;
+constexpr double REF_DECAY = 0.3;
+constexpr double REF_ALPHA = 0.9;
 
 char *ref_describe(Arena *arena, const RefNetwork *network);
 int ref_size(RefShape shape);

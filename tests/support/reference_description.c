@@ -77,7 +77,7 @@ static void print_definitions(FILE *out, const RefNetwork *network, const RefFor
 }
 
 char *ref_describe(Arena *arena, const RefNetwork *network) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     print_definitions(out, network, ref_activations);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#define ACTIVATION(name) static RefPoint name(double x, __attribute__((unused)) double target)
+#define ACTIVATION(name) static RefPoint name(double x, [[maybe_unused]] double target)
 
 static RefPoint smooth(double value, double slope) { return (RefPoint){value, slope, INFINITY}; }
 static double logistic(double x) { return 1 / (1 + exp(-x)); }
@@ -45,24 +45,24 @@ ACTIVATION(medley) {
 }
 
 const RefFormula ref_activations[] = {
-    {"linear", NULL, linear},
-    {"sigmoid", NULL, sigmoid},
-    {"tanh", NULL, hyperbolic},
-    {"relu", NULL, relu},
-    {"leaky_relu", NULL, leaky_relu},
-    {"leaky_relu(slope = 0.2)", NULL, leakier_relu},
-    {"elu", NULL, elu},
-    {"gelu", NULL, gelu},
-    {"silu", NULL, silu},
-    {"softplus", NULL, softplus},
-    {"sin", NULL, sine},
+    {"linear", nullptr, linear},
+    {"sigmoid", nullptr, sigmoid},
+    {"tanh", nullptr, hyperbolic},
+    {"relu", nullptr, relu},
+    {"leaky_relu", nullptr, leaky_relu},
+    {"leaky_relu(slope = 0.2)", nullptr, leakier_relu},
+    {"elu", nullptr, elu},
+    {"gelu", nullptr, gelu},
+    {"silu", nullptr, silu},
+    {"softplus", nullptr, softplus},
+    {"sin", nullptr, sine},
     {"mish", "define activation mish(x) = x * tanh(softplus(x))", mish},
     {"medley",
      "define activation medley(x) = x / sqrt(1 + x^2) + log(1 + x * x) / 4 - cos(x) / 3"
      " + min(x, 0.25 + x / 2) + (1 + x^2)^(-0.75)",
      medley},
-    {"step", NULL, step},
-    {"softmax", NULL, NULL},
+    {"step", nullptr, step},
+    {"softmax", nullptr, nullptr},
     {0},
 };
 
@@ -87,15 +87,15 @@ static RefPoint pinball(double y, double t) {
 }
 
 const RefFormula ref_losses[] = {
-    {"mse", NULL, mse},
-    {"mae", NULL, mae},
-    {"huber", NULL, huber},
-    {"huber(delta = 0.4)", NULL, narrow_huber},
+    {"mse", nullptr, mse},
+    {"mae", nullptr, mae},
+    {"huber", nullptr, huber},
+    {"huber(delta = 0.4)", nullptr, narrow_huber},
     {"pinball(q = 0.9)", "define loss pinball(y, t, q = 0.5) = max(q * (t - y), (q - 1) * (t - y))",
      pinball},
-    {"cross_entropy", NULL, NULL},
-    {"binary_cross_entropy", NULL, NULL},
-    {"perceptron", NULL, NULL},
+    {"cross_entropy", nullptr, nullptr},
+    {"binary_cross_entropy", nullptr, nullptr},
+    {"perceptron", nullptr, nullptr},
     {0},
 };
 
@@ -103,5 +103,5 @@ const RefFormula *ref_formula(const RefFormula *table, const char *call) {
     for (; table->call; table++)
         if (strcmp(table->call, call) == 0)
             return table;
-    return NULL;
+    return nullptr;
 }

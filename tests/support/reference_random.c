@@ -138,7 +138,7 @@ static void add_tensors(const Builder *b, RefStage *s) {
         int fan_in = layer->kind == REF_CONV ? s->input.channels * taps : ref_size(s->input);
         s->weight = add_tensor(b, s, "weight", layer->size * fan_in, 0, sqrt(4.0 / fan_in));
         s->weight->decays = true;
-        s->bias = layer->no_bias ? NULL : add_tensor(b, s, "bias", layer->size, 0, 0.3);
+        s->bias = layer->no_bias ? nullptr : add_tensor(b, s, "bias", layer->size, 0, 0.3);
     } else if (layer->kind == REF_BATCH_NORM || layer->kind == REF_LAYER_NORM) {
         int count = layer->kind == REF_BATCH_NORM ? s->input.channels : ref_size(s->input);
         s->weight = add_tensor(b, s, "weight", count, 1, 0.4);

@@ -1,6 +1,7 @@
 // The reference's passes over a whole network, and its update rules.
 #include "tests/support/reference.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,6 +47,7 @@ static void activate_backward(RefStage *s, int rows) {
 
 // Returns a row's loss, and leaves `share` times its gradient in the last stage's dy or dz.
 static double score_row(RefModel *model, int row, const double *t, double share) {
+    assert(model->stage_count > 0);
     RefStage *s = &model->stages[model->stage_count - 1];
     const RefFormula *formula = ref_formula(ref_losses, model->network.loss);
     int width = model->outputs;

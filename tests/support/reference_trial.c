@@ -6,7 +6,9 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { STEPS = 4, BATCH_ALL_ROWS = 700, DRAW_LIMIT = 100 };
+constexpr int STEPS = 4;
+constexpr int BATCH_ALL_ROWS = 700;
+constexpr int DRAW_LIMIT = 100;
 
 // What the reference made of the job in the file "job".
 typedef struct {
@@ -74,8 +76,8 @@ static Expected write_job(const RefNetwork *network, TargetForm form, RefRandom 
     Expected e = {.rows = rows_in_step(network, 0, random) + 7};
     e.model = ref_model(&test_arena, network, e.rows, random);
     const double *data = ref_data(&test_arena, e.model, e.rows, form == TARGETS_CLASS, random);
-    FILE *job = fopen("job", "wb");
-    cr_assert(job != NULL);
+    FILE *job = open_file("job", "wb");
+    cr_assert(job != nullptr);
     put_problem(job, &e, data, form);
     for (int i = 0; i < STEPS; i++) {
         JobStep step = {.rows = rows_in_step(network, i, random)};
@@ -146,14 +148,14 @@ static void compare_result(const Expected *e, const char *path, const char *titl
     Reader reader = {arena_copy(&test_arena, bytes, floats, sizeof(float)),
                      model->network.bf16 ? 400 : 1, title};
     for (int i = 0; i < STEPS; i++)
-        compare(&reader, arena_format(&test_arena, "step %d's loss", i), &e->step_losses[i], NULL,
-                1);
+        compare(&reader, arena_format(&test_arena, "step %d's loss", i), &e->step_losses[i],
+                nullptr, 1);
     for (int i = 0; i < model->tensor_count; i++) {
         const RefTensor *t = &model->tensors[i];
         compare(&reader, t->name, t->values, e->initial[i], t->count);
     }
-    compare(&reader, "output", ref_outputs(model), NULL, e->rows * model->outputs);
-    compare(&reader, "row loss", model->losses, NULL, e->rows);
+    compare(&reader, "output", ref_outputs(model), nullptr, e->rows * model->outputs);
+    compare(&reader, "row loss", model->losses, nullptr, e->rows);
 }
 
 // Returns the size of the team that the driver used.
@@ -189,7 +191,7 @@ void run_trial(const Trial *trial) {
     write_text("net.nn", description);
     RUN_OK("bakeprop", "emit", "net.nn", "-o", "net", "--isa", chain.isa);
     const char *sources[] = {"-Inet/bakeprop-src", "net/net.c",
-                             (SOURCE_DIR "/tests/numeric/driver/driver.c"), "-pthread", NULL};
+                             (SOURCE_DIR "/tests/numeric/driver/driver.c"), "-pthread", nullptr};
     build_driver(&chain, sources, title);
     run_job(trial, &chain, network->autoencoder ? TARGETS_ABSENT : TARGETS_FULL, title);
     if (strstr(description, "softmax"))

@@ -5,9 +5,9 @@
 #include <zlib.h>
 
 Signature signature_of(const char *description) {
-    Description text = {"test.nn", description, strlen(description), true, NULL};
+    Description text = {"test.nn", description, strlen(description), true, nullptr};
     Network *network = read_network(&test_arena, &text, stderr);
-    cr_assert(network != NULL);
+    cr_assert(network != nullptr);
     return network->blueprint.signature;
 }
 
@@ -58,9 +58,9 @@ const char *loaded_rows(DataRequest request, const Signature *signature, const S
 
 const char *predicted_rows(DataRequest request, const Signature *signature, const Schema *schema) {
     Error error;
-    RowStream *stream = row_stream_open(&request, signature, schema, false, NULL, &error);
+    RowStream *stream = row_stream_open(&request, signature, schema, false, nullptr, &error);
     const char *text = "";
-    Batch batch = {0};
+    Batch batch = {};
     bool read = stream;
     while (read && (read = row_stream_next(stream, 2, &batch, &error)) && batch.rows > 0)
         for (int i = 0; i < batch.rows; i++)
@@ -76,9 +76,9 @@ DataRequest file_of(const char *text) {
 
 void write_npy(const char *path, const char *type, bool column_major, const char *shape,
                const void *elements, size_t bytes) {
-    enum { HEADER_LENGTH = 118 };
-    FILE *file = fopen(path, "wb");
-    cr_assert(file != NULL);
+    constexpr int HEADER_LENGTH = 118;
+    FILE *file = open_file(path, "wb");
+    cr_assert(file != nullptr);
     const char *header =
         arena_format(&test_arena, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", type,
                      column_major ? "True" : "False", shape);

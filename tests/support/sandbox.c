@@ -20,20 +20,26 @@ void sandbox_enter(void) {
 }
 
 void sandbox_leave(void) {
-    waitpid(START("rm", "-rf", sandbox), NULL, 0);
+    waitpid(START("rm", "-rf", sandbox), nullptr, 0);
     arena_free(&test_arena);
 }
 
+FILE *open_file(const char *path, const char *mode) {
+    FILE *file = fopen(path, mode);
+    cr_assert(file != nullptr, "cannot open %s", path);
+    return file;
+}
+
 void write_bytes(const char *path, const void *bytes, size_t length) {
-    FILE *file = fopen(path, "wb");
-    cr_assert(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0, "%s", path);
+    FILE *file = open_file(path, "wb");
+    cr_assert(fwrite(bytes, 1, length, file) == length && fclose(file) == 0, "%s", path);
 }
 
 void write_text(const char *path, const char *text) { write_bytes(path, text, strlen(text)); }
 
 char *read_bytes(const char *path, size_t *length) {
-    Contents contents = {0};
-    Error error = {0};
+    Contents contents = {};
+    Error error = {};
     cr_assert(file_read(&test_arena, path, SIZE_MAX, &contents, &error), "%s: %s", path,
               error.message);
     *length = contents.length;
@@ -54,13 +60,19 @@ static const char *capture_path(pid_t process, int descriptor) {
     return arena_format(&test_arena, "%s/.%d-%d", sandbox, (int)process, descriptor);
 }
 
+static void redirect(int descriptor, const char *path, int flags) {
+    int file = open(path, flags, 0600);
+    if (file < 0 || dup2(file, descriptor) < 0)
+        _exit(126);
+}
+
 pid_t start_program(const char *const *arguments) {
     pid_t process = fork();
     if (process != 0)
         return process;
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        dup2(open(capture_path(getpid(), descriptor), O_WRONLY | O_CREAT, 0600), descriptor);
+        redirect(descriptor, capture_path(getpid(), descriptor), O_WRONLY | O_CREAT);
     signal(SIGINT, SIG_DFL); // a shell's background jobs inherit it ignored
     execvp(arguments[0], (char *const *)arguments);
     perror(arguments[0]);
@@ -87,7 +99,7 @@ Outcome expect_success(Outcome outcome) {
 }
 
 void assert_contains(const char *text, const char *part) {
-    cr_assert(strstr(text, part) != NULL, "`%s` is not in:\n%.4000s", part, text);
+    cr_assert(strstr(text, part) != nullptr, "`%s` is not in:\n%.4000s", part, text);
 }
 
 void assert_refused(Outcome outcome, const char *part) {
@@ -96,7 +108,7 @@ void assert_refused(Outcome outcome, const char *part) {
 }
 
 double json_field(const char *object, const char *key) {
-    json_t *root = json_loads(object, JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *root = json_loads(object, JSON_DISABLE_EOF_CHECK, nullptr);
     const json_t *field = json_object_get(root, key);
     cr_assert(0 != json_is_number(field), "no number `%s` in %s", key, object);
     double value = json_number_value(field);

@@ -6,7 +6,7 @@
 
 #include <criterion/criterion.h>
 #include <criterion/new/assert.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/types.h>
 
@@ -18,6 +18,7 @@ void sandbox_leave(void);
 
 extern Arena test_arena; // lasts for the test
 
+FILE *open_file(const char *path, const char *mode); // or the test fails
 void write_bytes(const char *path, const void *bytes, size_t length);
 void write_text(const char *path, const char *text);
 char *read_bytes(const char *path, size_t *length);
@@ -34,7 +35,7 @@ typedef struct {
 pid_t start_program(const char *const *arguments);
 Outcome finish_program(pid_t process);
 Outcome expect_success(Outcome outcome);
-#define START(...) start_program((const char *[]){__VA_ARGS__, NULL})
+#define START(...) start_program((const char *[]){__VA_ARGS__, nullptr})
 #define RUN(...) finish_program(START(__VA_ARGS__))
 #define RUN_OK(...) expect_success(RUN(__VA_ARGS__))
 

@@ -1,10 +1,9 @@
 #include "tests/support/toolchain.h"
 
-static Toolchain neon_toolchain(const char *compiler) {
+static Toolchain neon_toolchain([[maybe_unused]] const char *compiler) {
 #ifdef __aarch64__
     return (Toolchain){"neon", compiler, .flags = {"-O2"}};
 #else
-    (void)compiler;
     return (Toolchain){"neon", "aarch64-linux-gnu-gcc", "qemu-aarch64", {"-Og", "-static"}, true};
 #endif
 }
@@ -15,7 +14,7 @@ static Toolchain avx512_toolchain(const char *compiler) {
     if (!file_exists("/usr/include/simde/x86/avx512.h"))
         cr_skip_test("avx512 needs a CPU that has it, or SIMDe");
     return (Toolchain){
-        "avx512", "clang", .emulated = true,
+        "avx512", "clang-22", .emulated = true,
         .flags = {"-O0", "-Wno-psabi", "-isystem", SOURCE_DIR "/tests/numeric/simde"}};
 }
 
@@ -25,7 +24,7 @@ static void skip_without(const char *program) {
 }
 
 Toolchain choose_toolchain(int isa, unsigned seed) {
-    const char *compiler = (seed + isa) % 2 ? "clang" : "gcc";
+    const char *compiler = (seed + isa) % 2 ? "clang-22" : "gcc";
     Toolchain chain = {isa == 0 ? "scalar" : "generic", compiler, .flags = {"-Og"}};
     if (isa == 2 && !X86_HAS("avx2"))
         cr_skip_test("this CPU lacks avx2");
@@ -41,7 +40,7 @@ Toolchain choose_toolchain(int isa, unsigned seed) {
 }
 
 void build_driver(const Toolchain *chain, const char *const *arguments, const char *title) {
-    const char *line[32] = {chain->compiler, "-std=c11", "-D_GNU_SOURCE", "-Wall",   "-Wextra",
+    const char *line[32] = {chain->compiler, "-std=c99", "-D_GNU_SOURCE", "-Wall",   "-Wextra",
                             "-Werror",       "-I",       SOURCE_DIR,      "-odriver"};
     int count = 0;
     while (line[count])
@@ -64,7 +63,7 @@ void build_driver(const Toolchain *chain, const char *const *arguments, const ch
 
 const char *run_driver(const Toolchain *chain, const char *const arguments[3], const char *title) {
     const char *line[] = {chain->emulator, "./driver",   arguments[0],
-                          arguments[1],    arguments[2], NULL};
+                          arguments[1],    arguments[2], nullptr};
     Outcome outcome = finish_program(start_program(line + !chain->emulator));
     cr_assert(outcome.status == 0, "status %d: %.3000s\n%s", outcome.status, outcome.err, title);
     return outcome.out;

@@ -10,7 +10,7 @@
 #define X86_HAS(feature) false
 #endif
 
-enum { TRIAL_ISAS = 5 }; // scalar, generic, avx2, neon, avx512
+constexpr int TRIAL_ISAS = 5; // scalar, generic, avx2, neon, avx512
 
 // How this machine builds and runs an instruction set's code. Compiling is most of the tests' time,
 // so only the CPU's own vectors get -O2.
@@ -24,7 +24,7 @@ typedef struct {
 Toolchain choose_toolchain(int isa, unsigned seed);
 // Builds ./driver, with no warnings, from these further arguments.
 void build_driver(const Toolchain *chain, const char *const *arguments, const char *title);
-// Returns its standard output. The arguments end at the first NULL.
+// Returns its standard output. The arguments end at the first null.
 const char *run_driver(const Toolchain *chain, const char *const arguments[3], const char *title);
 
 #endif

@@ -7,7 +7,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { MOST_MEMBERS = 8, ROUNDS = 300 };
+constexpr int MOST_MEMBERS = 8;
+constexpr int ROUNDS = 300;
 
 typedef struct {
     int size, rounds[MOST_MEMBERS];
@@ -38,7 +39,7 @@ static void lead(Crew *crew, void *context) {
 }
 
 static int size_for(int requested, int useful) {
-    Tally tally = {0};
+    Tally tally = {};
     crew_lead((CrewRequest){requested, useful, ONE_MACHINE}, lead, &tally);
     cr_assert(eq(int, tally.stragglers, 0));
     cr_assert(eq(int, tally.flushed, tally.size));
@@ -51,10 +52,9 @@ Test(crew, keeps_step_and_flushes_denormals_on_every_thread) {
         cr_assert(eq(int, size_for(size, 2), size));
 }
 
-static void lead_changing_teams(Crew *crew, void *context) {
-    (void)context;
+static void lead_changing_teams(Crew *crew, void *) {
     for (int job = 0; job < 12; job++) {
-        Tally tally = {0};
+        Tally tally = {};
         crew_employ(crew, 1 + job * 3 % 4);
         crew_run(crew, march, &tally);
         cr_assert(tally.flushed == 1 + job * 3 % 4 && tally.stragglers == 0);
@@ -62,7 +62,7 @@ static void lead_changing_teams(Crew *crew, void *context) {
 }
 
 Test(crew, gives_each_job_to_the_members_it_employs) {
-    crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_changing_teams, NULL);
+    crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_changing_teams, nullptr);
 }
 
 // Ten simulated minutes of a machine that lends this many cores. Returns the mean speed, where a

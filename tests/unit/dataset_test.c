@@ -157,9 +157,11 @@ Test(dataset, imported_weights_take_ordinary_files) {
 }
 
 Test(dataset, a_large_array_is_mapped_and_staged) {
-    enum { ROWS = 66000, COLUMNS = 1025, HEADER_BYTES = 128 };
+    constexpr int ROWS = 66000;
+    constexpr int COLUMNS = 1025;
+    constexpr int HEADER_BYTES = 128;
     write_npy("data", "<f4", false, "(66000, 1025)", (float[]){0}, sizeof(float));
-    FILE *file = fopen("data", "r+b");
+    FILE *file = open_file("data", "r+b");
     fseek(file, HEADER_BYTES + (COLUMNS - 1) * sizeof(float), SEEK_SET);
     fwrite(&(float){NAN}, sizeof(float), 1, file); // the first row lacks its target
     fseek(file, HEADER_BYTES + (ROWS * COLUMNS - 2) * sizeof(float), SEEK_SET);
@@ -169,9 +171,9 @@ Test(dataset, a_large_array_is_mapped_and_staged) {
     Error error;
     Dataset *dataset =
         dataset_learn(&test_arena, &(DataRequest){.path = "data"}, &signature, &schema, &error);
-    cr_assert(dataset != NULL && dataset_prepare(dataset, &schema, true, &error));
+    cr_assert(dataset != nullptr && dataset_prepare(dataset, &schema, true, &error));
     cr_assert(eq(sz, dataset_skipped_rows(dataset), 1));
-    cr_assert(dataset_block_rows(dataset) > 1 && dataset_batch(dataset).data == NULL);
+    cr_assert(dataset_block_rows(dataset) > 1 && dataset_batch(dataset).data == nullptr);
     float row[COLUMNS + 1];
     dataset_stage(dataset, &(uint32_t){ROWS - 2}, 1, row);
     cr_assert(row[COLUMNS - 2] == 5 && row[COLUMNS - 1] == 7 && row[COLUMNS] == 1);
@@ -179,8 +181,8 @@ Test(dataset, a_large_array_is_mapped_and_staged) {
 }
 
 Test(dataset, many_rows_cross_every_buffer) {
-    enum { ROWS = 100000 };
-    FILE *file = fopen("data", "w");
+    constexpr int ROWS = 100000;
+    FILE *file = open_file("data", "w");
     for (int i = 0; i < ROWS; i++)
         fprintf(file, i % 3 ? "%d,%d\r\n" : "\"%d\",%d\r\n", i, i % 2);
     fclose(file);
@@ -188,7 +190,7 @@ Test(dataset, many_rows_cross_every_buffer) {
     Error error;
     Dataset *dataset =
         dataset_learn(&test_arena, &(DataRequest){.path = "data"}, &signature, &schema, &error);
-    cr_assert(dataset != NULL && dataset_prepare(dataset, &schema, true, &error));
+    cr_assert(dataset != nullptr && dataset_prepare(dataset, &schema, true, &error));
     dataset_weigh(dataset, (float[]){2, 3});
     Batch batch = dataset_batch(dataset);
     int right = 0;

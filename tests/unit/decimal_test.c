@@ -13,7 +13,7 @@ Test(decimal, prints_familiar_numbers_plainly) {
                                  "16777216", "1e-45",  "3.4028235e+38", "-12.25"};
     for (int i = 0; i < COUNT_OF(texts); i++) {
         char text[DECIMAL_BYTES];
-        cr_assert(decimal_of_float(text, strtof(texts[i], NULL)) == (int)strlen(texts[i]), "%s",
+        cr_assert(decimal_of_float(text, strtof(texts[i], nullptr)) == (int)strlen(texts[i]), "%s",
                   text);
         cr_assert(strcmp(text, texts[i]) == 0, "%s for %s", text, texts[i]);
     }
@@ -29,7 +29,7 @@ Test(decimal, any_float_reads_back_exactly) {
         if (!is_finite(value))
             continue;
         decimal_of_float(text, value);
-        if (strtof(text, NULL) != value || (float)strtod(text, NULL) != value)
+        if (strtof(text, nullptr) != value || (float)strtod(text, nullptr) != value)
             cr_fatal("%a was printed as %s", value, text);
     }
 }

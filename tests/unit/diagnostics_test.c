@@ -71,7 +71,7 @@ Test(diagnostics, a_nul_is_located) {
 Test(diagnostics, a_description_cannot_steer_the_terminal) {
     Reading reading = read_description((Description){.text = "input 2\ndense 1 \"\033[2J\""});
     assert_contains(reading.errors, "unknown activation `\uFFFD[2J`");
-    cr_assert(strchr(reading.errors, '\033') == NULL);
+    cr_assert(strchr(reading.errors, '\033') == nullptr);
 }
 
 // `before`, then the pattern with each number from 1 to `count` for its %d, then `after`.

@@ -113,12 +113,12 @@ Test(formats, quoted_cells_keep_their_text) {
     Error error;
     Reader *reader = reader_open(&(Expectation){.request = &request}, &error);
     for (int row = 0; row < COUNT_OF(expected); row++) {
-        cr_assert(reader_next(reader, NULL, &error) == READ_OK);
+        cr_assert(reader_next(reader, nullptr, &error) == READ_OK);
         assert_text(reader->cells[0], expected[row][0]);
         assert_text(reader->cells[1], expected[row][1]);
         cr_assert(eq(sz, reader->line, lines[row]));
     }
-    cr_assert(reader_next(reader, NULL, &error) == READ_END);
+    cr_assert(reader_next(reader, nullptr, &error) == READ_END);
     reader_close(reader);
 }
 
@@ -129,7 +129,7 @@ Test(formats, encodings_and_standard_input) {
                          "3\0\n\0";
     write_bytes("data", utf16, sizeof utf16 - 1);
     assert_contains(learn((DataRequest){.path = "data"}), "--encoding");
-    cr_assert(freopen("data", "rb", stdin) != NULL);
+    cr_assert(freopen("data", "rb", stdin) != nullptr);
     assert_text(learn((DataRequest){.path = "-", .encoding = "UTF-16"}), "1 2 3");
 }
 

@@ -141,7 +141,7 @@ Test(language, expressions) {
 Test(language, networks_that_run_but_cannot_learn) {
     assert_contains(ending_in("step\ndense 1 step")->untrainable, "`step`");
     assert_contains(ending_in("(frozen = true)")->untrainable, "frozen");
-    cr_assert(ending_in("(frozen = true) step\ndense 1")->untrainable == NULL);
+    cr_assert(ending_in("(frozen = true) step\ndense 1")->untrainable == nullptr);
 }
 
 Test(language, columns) {
@@ -198,7 +198,7 @@ Test(language, files_as_people_save_them) {
 }
 
 Test(language, tree_dump) {
-    FILE *dump = fopen("tree", "w");
+    FILE *dump = open_file("tree", "w");
     read_description((Description){.text = "input { a: number }\nh: dense 1(bias = false) f\n"
                                            "define activation f(x) = -x + 1",
                                    .tree_dump = dump});

@@ -9,7 +9,8 @@
 
 SANDBOXED_SUITE(loop);
 
-enum { MOST_ROWS = 100, MOST_CALLS = 64 };
+constexpr int MOST_ROWS = 100;
+constexpr int MOST_CALLS = 64;
 
 typedef struct {
     int uses[MOST_ROWS], validations[MOST_ROWS], calls;
@@ -21,8 +22,7 @@ typedef struct {
 
 static Record record;
 
-static void update(float *memory, const Pace *pace, const Team *team) {
-    (void)pace, (void)team;
+static void update(float *memory, const Pace *, const Team *) {
     memory[0] += record.spoils_weight ? INFINITY : 1;
 }
 
@@ -42,9 +42,7 @@ static float learn(float *memory, const Batch *batch, const Pace *pace, const Te
 }
 
 // The loss is least after four steps.
-static void infer(float *memory, const Batch *batch, float *outputs, float *losses,
-                  const Team *team) {
-    (void)team;
+static void infer(float *memory, const Batch *batch, float *outputs, float *losses, const Team *) {
     for (int i = 0; i < batch->rows; i++) {
         record.validations[(int)batch->data[batch->order[i] * batch->stride]]++;
         outputs[2 * i] = outputs[2 * i + 1] = 0.5f;
@@ -58,7 +56,7 @@ static bool no(void) { return false; }
 static CompiledNetwork recorder(Settings settings) {
     static const Parameter parameter = {"layer1", "weight", 1, {1}, INIT_ZEROS, true};
     static const Placement placement = {.extents = {1, 1, 1, 1}};
-    record = (Record){0};
+    record = (Record){};
     Signature signature = {.input = {1, 1, 1, 1},
                            .output_width = 2,
                            .output_kind = OUTPUT_SOFTMAX,
@@ -83,16 +81,16 @@ static const char *try_training(const CompiledNetwork *network, int rows) {
         table = arena_format(&test_arena, "%s%d,%d\n", table, row, row >= rows * 3 / 4);
     write_text("data.csv", table);
     cr_redirect_stderr();
-    Error error = {0};
+    Error error = {};
     Options options = {.data = "data.csv", .output = "model", .log = "log"};
     if (run_train(network, &options, &error))
-        return NULL;
+        return nullptr;
     return arena_format(&test_arena, "%s %s", error.message, error.hint);
 }
 
 static void train(const CompiledNetwork *network, int rows) {
     const char *fault = try_training(network, rows);
-    cr_assert(fault == NULL, "%s", fault);
+    cr_assert(fault == nullptr, "%s", fault);
 }
 
 static void expect_refusal(const CompiledNetwork *network, int rows, const char *part) {
@@ -166,7 +164,7 @@ Test(loop, leaves_out_a_lone_last_row_under_batch_norm) {
 Test(loop, splits_sorted_rows_by_class_and_saves_the_best_epoch) {
     CompiledNetwork network = recorder((Settings){.epochs = 10, .validate = 0.2});
     train(&network, 100);
-    int held[2] = {0};
+    int held[2] = {};
     for (int row = 0; row < 100; row++) {
         cr_assert(record.uses[row] + record.validations[row] == 10);
         held[row >= 75] += record.uses[row] == 0;

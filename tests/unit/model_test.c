@@ -29,7 +29,7 @@ static Model sample_model(void) {
 
 // Returns the reason for a refusal, or "".
 static const char *save_and_load(Model *model) {
-    Error error = {0};
+    Error error = {};
     cr_assert(model_save(model, "model", &error), "%s", error.message);
     if (model_load(&test_arena, "model", model, &error))
         model_match(model, "model", &blueprint, &error);
@@ -46,9 +46,9 @@ Test(model, comes_back_as_it_was_saved) {
 }
 
 static bool decodes(Contents contents) {
-    Arena arena = {0};
+    Arena arena = {};
     Error error;
-    bool decoded = model_decode(&arena, "model", contents, &(Model){0}, &error);
+    bool decoded = model_decode(&arena, "model", contents, &(Model){}, &error);
     arena_free(&arena);
     return decoded;
 }
@@ -102,18 +102,18 @@ Test(model, refuses_a_later_format) {
     Error error;
     cr_assert(safetensors_write(&file, "model", &error));
     safetensors_close(&file);
-    cr_assert(model_load(&test_arena, "model", &(Model){0}, &error) == false);
+    cr_assert(model_load(&test_arena, "model", &(Model){}, &error) == false);
     assert_contains(error.message, "format 2");
 }
 
 static bool load_state_dict(const char *header, const void *data, size_t length, Weights *weights) {
-    FILE *file = fopen("weights", "wb");
-    cr_assert(file != NULL);
+    FILE *file = open_file("weights", "wb");
+    cr_assert(file != nullptr);
     fwrite(&(uint64_t){strlen(header)}, 8, 1, file);
     fputs(header, file);
     fwrite(data, 1, length, file);
     fclose(file);
-    return weights_load(&test_arena, "weights", &blueprint, weights, &(Error){0});
+    return weights_load(&test_arena, "weights", &blueprint, weights, &(Error){});
 }
 
 #define ENTRY(name, type, shape, range)                                                            \
@@ -140,15 +140,15 @@ Test(model, refuses_counts_and_offsets_that_lie) {
         WITH_BIAS("2", "48,64"),  WITH_BIAS("2", "56,72"),
         WITH_BIAS("2", "-16,0"),  WITH_BIAS("2", "48,56"),
         WITH_BIAS("-2", "64,48"), WITH_BIAS("2147483647,2147483647,4", "48,64")};
-    const double data[8] = {0};
+    const double data[8] = {};
     for (int i = 0; i < COUNT_OF(headers); i++)
-        cr_assert(load_state_dict(headers[i], data, sizeof data, &(Weights){0}) == (i == 0), "%d",
+        cr_assert(load_state_dict(headers[i], data, sizeof data, &(Weights){}) == (i == 0), "%d",
                   i);
 }
 
 Test(model, placement_transposes_and_skips_padding) {
     Placement placement = {1, {2, 3, 1, 1}, {1, 4, 0, 0}, .moments = 1, .moment_stride = 12};
-    float memory[24] = {0}, back[6];
+    float memory[24] = {}, back[6];
     placement_write(&placement, 1, (float[]){1, 2, 3, 4, 5, 6}, memory);
     const float expected[24] = {[13] = 1, 4, [17] = 2, 5, [21] = 3, 6};
     for (int i = 0; i < 24; i++)

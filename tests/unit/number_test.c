@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static void assert_like_strtod(const char *text) {
-    double ours = NAN, theirs = strtod(text, NULL);
+    double ours = NAN, theirs = strtod(text, nullptr);
     if (!parse_number(text, '.', &ours) || ours != theirs || signbit(ours) != signbit(theirs))
         cr_fatal("%s gave %a, not %a", text, ours, theirs);
 }

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-enum { ROWS = 10007 };
+constexpr int ROWS = 10007;
 
 static void shuffle_and_check(uint64_t epoch, size_t count, size_t block_rows, uint32_t *order) {
-    uint32_t rows[ROWS] = {0};
-    bool seen[ROWS] = {0};
+    uint32_t rows[ROWS] = {};
+    bool seen[ROWS] = {};
     for (size_t i = 0; i < count; i++)
         rows[i] = (uint32_t)i;
     shuffle_rows(random_stream(1, FOR_SHUFFLE, epoch), rows, count, block_rows, order);
@@ -20,8 +20,8 @@ static void shuffle_and_check(uint64_t epoch, size_t count, size_t block_rows, u
 }
 
 Test(shuffle, makes_every_order_equally_likely) {
-    int counts[27] = {0}, orders = 0;
-    uint32_t order[3] = {0};
+    int counts[27] = {}, orders = 0;
+    uint32_t order[3] = {};
     for (int epoch = 0; epoch < 12000; epoch++) {
         shuffle_and_check(epoch, 3, 0, order);
         counts[order[0] * 9 + order[1] * 3 + order[2]]++;
@@ -32,10 +32,10 @@ Test(shuffle, makes_every_order_equally_likely) {
 }
 
 Test(shuffle, in_blocks_mixes_rows_but_keeps_few_blocks_in_use) {
-    enum { BLOCK = 50 };
-    uint32_t order[ROWS] = {0};
+    constexpr int BLOCK = 50;
+    uint32_t order[ROWS] = {};
     shuffle_and_check(0, ROWS, BLOCK, order);
-    int taken[ROWS / BLOCK + 1] = {0}, open = 0, most_open = 0, neighbours = 0;
+    int taken[ROWS / BLOCK + 1] = {}, open = 0, most_open = 0, neighbours = 0;
     for (int i = 0; i < ROWS; i++) {
         int block = (int)order[i] / BLOCK, size = block == ROWS / BLOCK ? ROWS % BLOCK : BLOCK;
         open += taken[block]++ == 0;
@@ -48,7 +48,7 @@ Test(shuffle, in_blocks_mixes_rows_but_keeps_few_blocks_in_use) {
 }
 
 Test(hold_out, is_stratified_and_leaves_each_class_a_row) {
-    int classes[151], held_of[3] = {0};
+    int classes[151], held_of[3] = {};
     bool held[151];
     for (int row = 0; row < 151; row++)
         classes[row] = (row >= 100) + (row >= 150);

@@ -8,7 +8,7 @@
 static Plan *plan_of(const char *text, int isa) {
     Description description = {.path = "net.nn", .text = text, .length = strlen(text)};
     const Network *network = read_network(&test_arena, &description, stderr);
-    cr_assert(network != NULL, "%s", text);
+    cr_assert(network != nullptr, "%s", text);
     Needs needs = {.learn = !network->untrainable, .losses = true};
     return plan_graph(&test_arena, lower_network(&test_arena, network, needs),
                       (PlanRequest){.isa = &isas[isa], .hosted = true, .inputs_at_hand = true});
@@ -22,12 +22,12 @@ static const Kernel *maker_of(const Plan *plan, const char *tensor) {
         for (int s = 0; s < kernel->stage_count; s++)
             if (strcmp(kernel->stages[s].step->result.tensor->name, tensor) == 0)
                 return kernel;
-    return NULL;
+    return nullptr;
 }
 
 static const Kernel *kernel_for(const Plan *plan, const char *tensor) {
     const Kernel *kernel = maker_of(plan, tensor);
-    cr_assert(kernel != NULL, "nothing computes %s", tensor);
+    cr_assert(kernel != nullptr, "nothing computes %s", tensor);
     return kernel;
 }
 
@@ -51,10 +51,10 @@ Test(plan, a_gradient_reaches_memory_only_if_it_must) {
 
 Test(plan, frozen_layers_get_no_gradient) {
     const Plan *plan = plan_of("input 8\ndense 8(frozen = true) gelu\ndense 8\n", ISA_AVX2);
-    cr_assert(maker_of(plan, "d_layer2_weight") != NULL);
-    cr_assert(maker_of(plan, "d_layer1_weight") == NULL);
-    cr_assert(maker_of(plan, "d_layer1_output") == NULL);
-    cr_assert(maker_of(plan, "layer1_output_slope") == NULL);
+    cr_assert(maker_of(plan, "d_layer2_weight") != nullptr);
+    cr_assert(maker_of(plan, "d_layer1_weight") == nullptr);
+    cr_assert(maker_of(plan, "d_layer1_output") == nullptr);
+    cr_assert(maker_of(plan, "layer1_output_slope") == nullptr);
 }
 
 Test(plan, only_large_steps_take_threads) {
@@ -71,7 +71,7 @@ static const Buffer *buffer_in(const Kernel *kernel, const char *tensor) {
         if (strcmp(kernel->uses[u].buffer->tensor->name, tensor) == 0)
             return kernel->uses[u].buffer;
     cr_fatal("the kernel does not use %s", tensor);
-    return NULL;
+    return nullptr;
 }
 
 Test(plan, large_weights_stay_with_one_member_in_memory_of_its_own) {
@@ -113,9 +113,9 @@ Test(plan, products_skip_zeros_where_there_are_many) {
             plan_of("input 20\ndense 380 relu\ndropout 0.5\ndense 375 relu\ndropout 0.5\n"
                     "dense 3\noptimizer sgd(momentum = 0.9)\nbatch 100\n",
                     isa);
-        cr_assert(kernel_for(plan, "layer2_dot")->nest.skipped != NULL);
-        cr_assert(kernel_for(plan, "d_layer2_weight")->nest.skipped != NULL);
-        cr_assert(kernel_for(plan, "layer1_dot")->nest.skipped == NULL);
+        cr_assert(kernel_for(plan, "layer2_dot")->nest.skipped != nullptr);
+        cr_assert(kernel_for(plan, "d_layer2_weight")->nest.skipped != nullptr);
+        cr_assert(kernel_for(plan, "layer1_dot")->nest.skipped == nullptr);
         cr_assert(gt(int, kernel_for(plan, "layer2_weight")->weight_fetches, 0));
         cr_assert(eq(int, kernel_for(plan, "layer1_weight")->weight_fetches, 0));
     }

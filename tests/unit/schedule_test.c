@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-enum { EPOCHS = 8 };
+constexpr int EPOCHS = 8;
 
 static void expect_rates(Schedule schedule, const double losses[EPOCHS], const double *rates) {
     Settings settings = {.optimizer.rate = 1, .schedule = schedule, .epochs = EPOCHS};
-    Plateau plateau = {0};
+    Plateau plateau = {};
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
         double rate = scheduled_rate(&settings, epoch, &plateau);
         cr_assert(fabs(rate - rates[epoch]) < 1e-6, "epoch %d: %g", epoch, rate);
@@ -30,7 +30,10 @@ Test(schedule, gives_pytorchs_rates) {
 }
 
 Test(initialise, gives_each_scheme_its_variance) {
-    enum { OUT = 40, IN = 30, KERNEL = 9, SIZE = OUT * IN * KERNEL };
+    constexpr int OUT = 40;
+    constexpr int IN = 30;
+    constexpr int KERNEL = 9;
+    constexpr int SIZE = OUT * IN * KERNEL;
     const double variances[] = {[INIT_ZEROS] = 0,
                                 [INIT_ONES] = 0,
                                 [INIT_HE] = 2.0 / (IN * KERNEL),

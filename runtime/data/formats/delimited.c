@@ -13,13 +13,10 @@ typedef struct {
     Record record;
     size_t first_line; // of the row that set the number of columns
     size_t summary_counts[COUNT_OF(SUMMARIES)];
-    size_t *last_summary; // the count that the last row added to, or NULL
+    size_t *last_summary; // the count that the last row added to, or null
 } Delimited;
 
-static bool recognises(const Source *source) {
-    (void)source;
-    return true;
-}
+static bool recognises(const Source *) { return true; }
 
 // A title has too few cells, or empty ones that a spreadsheet added, and a header follows it.
 static bool starts_with_title(Arena *arena, const Sample *sample) {
@@ -32,7 +29,7 @@ static bool starts_with_title(Arena *arena, const Sample *sample) {
     for (; rest.row_count > 1 && rest.rows->filled_count < sample->usual_count - 1; rest.rows++)
         rest.row_count--;
     return rest.rows != first && rest.row_count > 1 &&
-           judge_first_row(arena, &rest, NULL) == FIRST_ROW_HEADER;
+           judge_first_row(arena, &rest, nullptr) == FIRST_ROW_HEADER;
 }
 
 // An empty name becomes the column's number, and a repeated one gets .1, .2 and so on.
@@ -120,14 +117,14 @@ static bool open_delimited(Reader *reader, const Expectation *expected, Error *e
         return with_hint(error, "convert it to CSV");
     }
     reader->state = ARENA_NEW(&reader->arena, Delimited, 1);
-    Arena scratch = {0};
+    Arena scratch = {};
     bool opened = start_table(&scratch, reader, expected, error);
     arena_free(&scratch);
     return opened;
 }
 
 static void count_summary(Delimited *table, const char *cell) {
-    table->last_summary = NULL;
+    table->last_summary = nullptr;
     for (int i = 0; i < COUNT_OF(SUMMARIES); i++) {
         if ((*cell | 0x20) != *SUMMARIES[i])
             continue;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNTS = 3 };
+constexpr int COUNTS = 3;
 
 typedef struct {
     size_t rows, inputs, outputs;
@@ -28,7 +28,7 @@ static bool read_counts(Source *source, Fann *fann, Error *error) {
         strspn(line.text, "0123456789 \t") < line.length)
         return false;
     for (int i = 0; i < COUNTS; i++)
-        *counts[i] = strtoull(next_word(&line.text), NULL, 10);
+        *counts[i] = strtoull(next_word(&line.text), nullptr, 10);
     return fann->rows && fann->inputs && fann->outputs && fann->inputs < COLUMNS_LIMIT &&
            fann->outputs < COLUMNS_LIMIT - fann->inputs;
 }
@@ -60,8 +60,7 @@ static bool recognises(const Source *source) {
     return fits;
 }
 
-static bool open_fann(Reader *reader, const Expectation *expected, Error *error) {
-    (void)expected;
+static bool open_fann(Reader *reader, const Expectation *, Error *error) {
     Fann *fann = reader->state = ARENA_NEW(&reader->arena, Fann, 1);
     if (!read_counts(&reader->source, fann, error))
         return false;

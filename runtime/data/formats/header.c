@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { FEWEST_NUMBERED_NAMES = 3, SURE_NUMBERED_NAMES = 8 };
+constexpr int FEWEST_NUMBERED_NAMES = 3;
+constexpr int SURE_NUMBERED_NAMES = 8;
 
 // How the first row's cells compare with the columns below them.
 typedef struct {

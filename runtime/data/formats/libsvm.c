@@ -9,7 +9,7 @@ typedef struct {
     char zero[2], no_label[1];
 } Libsvm;
 
-// The next line that is more than a comment, as its label (or NULL) and the rest.
+// The next line that is more than a comment, as its label (or null) and the rest.
 static ReadStatus read_row(Source *source, char **label, char **rest, Error *error) {
     Line line;
     do {
@@ -19,7 +19,7 @@ static ReadStatus read_row(Source *source, char **label, char **rest, Error *err
         *strchrnul(line.text, '#') = '\0';
         *rest = line.text + strspn(line.text, " \t");
     } while (!**rest);
-    *label = (*rest)[strcspn(*rest, ": \t")] == ':' ? NULL : next_word(rest);
+    *label = (*rest)[strcspn(*rest, ": \t")] == ':' ? nullptr : next_word(rest);
     return READ_OK;
 }
 
@@ -28,11 +28,11 @@ static char *next_feature(char **rest) {
     return word && strncmp(word, "qid:", 4) == 0 ? next_word(rest) : word;
 }
 
-// The value of "INDEX:VALUE", or NULL.
+// The value of "INDEX:VALUE", or null.
 static char *split_feature(char *word, size_t *index) {
     size_t digits = strspn(word, "0123456789");
-    *index = strtoull(word, NULL, 10);
-    return digits && word[digits] == ':' ? word + digits + 1 : NULL;
+    *index = strtoull(word, nullptr, 10);
+    return digits && word[digits] == ':' ? word + digits + 1 : nullptr;
 }
 
 typedef struct {
@@ -42,9 +42,9 @@ typedef struct {
 
 static Survey survey_sample(const Source *source) {
     Source sample = sample_lines(source);
-    Survey survey = {0};
+    Survey survey = {};
     Error ignored;
-    char *label = NULL, *rest = NULL;
+    char *label = nullptr, *rest = nullptr;
     while (survey.others <= survey.features &&
            read_row(&sample, &label, &rest, &ignored) == READ_OK) {
         survey.others += label && isnan(label_of(label).value);
@@ -104,7 +104,7 @@ static bool place_feature(Reader *reader, char *word, Error *error) {
 
 static ReadStatus next_row(Reader *reader, Error *error) {
     Libsvm *libsvm = reader->state;
-    char *label = NULL, *rest = NULL;
+    char *label = nullptr, *rest = nullptr;
     ReadStatus status = read_row(&reader->source, &label, &rest, error);
     if (status != READ_OK)
         return status;
@@ -118,4 +118,4 @@ static ReadStatus next_row(Reader *reader, Error *error) {
     return READ_OK;
 }
 
-const Format LIBSVM_FORMAT = {"libsvm", false, recognises, open_libsvm, next_row, NULL};
+const Format LIBSVM_FORMAT = {"libsvm", false, recognises, open_libsvm, next_row, nullptr};

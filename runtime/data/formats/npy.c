@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAGIC_BYTES = 6, LENGTH_PLACE = 8, SHORTEST_FILE = 12, HEADER_BYTES_LIMIT = 1 << 16 };
+constexpr int MAGIC_BYTES = 6;
+constexpr int LENGTH_PLACE = 8;
+constexpr int SHORTEST_FILE = 12;
+constexpr int HEADER_BYTES_LIMIT = 1 << 16;
 
 static bool recognises(const Source *source) {
     return strncmp(source_bytes(source), "\x93NUMPY", MAGIC_BYTES) == 0;
@@ -16,19 +19,19 @@ static const char *read_header(Reader *reader) {
     const uint8_t *bytes = (const uint8_t *)source_bytes(&reader->source);
     size_t available = source_available(&reader->source), length = 0;
     if (available < SHORTEST_FILE)
-        return NULL;
+        return nullptr;
     size_t start = LENGTH_PLACE + (bytes[MAGIC_BYTES] == 1 ? 2 : 4);
     for (size_t i = start; i > LENGTH_PLACE; i--)
         length = length << 8 | bytes[i - 1];
     reader->array.header_bytes = start + length;
     if (length > HEADER_BYTES_LIMIT || start + length > available)
-        return NULL;
+        return nullptr;
     return arena_text(&reader->arena, (const char *)bytes + start, length);
 }
 
 // What follows the key, or "".
 static const char *value_of(const char *header, const char *key) {
-    const char *found = strstr(header, key), *colon = found ? strchr(found, ':') : NULL;
+    const char *found = strstr(header, key), *colon = found ? strchr(found, ':') : nullptr;
     return colon ? colon + 1 + strspn(colon + 1, " ") : "";
 }
 
@@ -46,15 +49,14 @@ static int read_shape(const char *text, uint64_t *sizes) {
         return 0;
     int count = 0;
     while (count < ARRAY_RANK_LIMIT && isdigit((unsigned char)*text)) {
-        char *end = NULL;
+        char *end = nullptr;
         sizes[count++] = strtoull(text, &end, 10);
         text = end + strspn(end, "L, ");
     }
     return *text == ')' ? count : 0;
 }
 
-static bool open_npy(Reader *reader, const Expectation *expected, Error *error) {
-    (void)expected;
+static bool open_npy(Reader *reader, const Expectation *, Error *error) {
     const char *path = reader->source.path, *header = read_header(reader);
     if (!header || !*value_of(header, "fortran_order"))
         return fail_at(error, path, 0, "its NPY header is cut short or damaged");
@@ -70,4 +72,4 @@ static bool open_npy(Reader *reader, const Expectation *expected, Error *error) 
     return array_start(reader, sizes, count, error);
 }
 
-const Format NPY_FORMAT = {"NPY", true, recognises, open_npy, array_next, NULL};
+const Format NPY_FORMAT = {"NPY", true, recognises, open_npy, array_next, nullptr};

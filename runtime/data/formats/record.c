@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PARSER_GROWTH_BYTES = 64 << 10 };
+constexpr int PARSER_GROWTH_BYTES = 64 << 10;
 
 // How many bytes of blank start here: a space, a tab or a no-break space.
 static int blank_bytes(const char *text) {
@@ -75,8 +75,7 @@ static void keep_cell(void *text, size_t length, void *context) {
     record->text[record->text_length++] = '\0';
 }
 
-static void end_record(int terminator, void *context) {
-    (void)terminator;
+static void end_record([[maybe_unused]] int terminator, void *context) {
     ((Record *)context)->is_complete = true;
 }
 

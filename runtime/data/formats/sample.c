@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { ROWS_FOR_SEPARATOR = 64, ROWS_IN_SAMPLE = 4096 };
+constexpr int ROWS_FOR_SEPARATOR = 64;
+constexpr int ROWS_IN_SAMPLE = 4096;
 
 double number_in_any_style(const char *text) {
     double value = NAN;
@@ -72,7 +73,7 @@ typedef struct {
 } Fit;
 
 static Fit try_separator(const Source *source, char separator) {
-    Arena arena = {0};
+    Arena arena = {};
     Sample sample = split_sample(&arena, source, separator, ROWS_FOR_SEPARATOR);
     Fit fit = {.even_rows =
                    sample.usual_count > 1 ? count_rows_of(&sample, sample.usual_count) : 0};
@@ -89,7 +90,7 @@ static Fit try_separator(const Source *source, char separator) {
 // inside text most of all, so they must find more numbers, or even out columns lined up by tabs.
 static char choose_separator(const Source *source) {
     char separator = ',';
-    Fit best = {0};
+    Fit best = {};
     for (const char *candidate = "\t;,|"; *candidate; candidate++) {
         Fit fit = try_separator(source, *candidate);
         if (fit.even_rows > best.even_rows && (*candidate != '|' || !best.is_even)) {

@@ -29,7 +29,7 @@ double number_in_any_style(const char *text);
 
 typedef enum { FIRST_ROW_DATA, FIRST_ROW_HEADER, FIRST_ROW_UNCLEAR } FirstRow;
 
-// `schema` may be NULL.
+// `schema` may be null.
 FirstRow judge_first_row(Arena *arena, const Sample *sample, const Schema *schema);
 
 #endif
