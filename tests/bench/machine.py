@@ -71,7 +71,7 @@ def probe(source: str, flags: list[str], cores: int = 1) -> float:
     """The number that one of this folder's C programs prints."""
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "probe")
-        measure(["cc", "-std=c23", "-O2", *flags, Path(__file__).with_name(source), "-o", program])
+        measure(["cc", "-std=gnu23", "-O2", *flags, Path(__file__).with_name(source), "-o", program])
         return float(measure([program], cores).output)
 
 
