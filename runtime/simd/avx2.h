@@ -19,8 +19,9 @@ INLINE void vacate_registers(void) {
                        "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
 }
 
+// Volatile, or the next factor would be loaded while the last still holds its register.
 INLINE vec vec_fma_onto(vec a, vec b, vec sum) {
-    __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
+    __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
     return sum;
 }
 #endif
