@@ -21,6 +21,8 @@ static void emit_preface(Writer *out, const Plan *plan, const char *name) {
             "place in an image, and v and u a place in a window. d_NAME is the loss's gradient "
             "by NAME.");
     line(out, "#define %s", plan->isa->macro);
+    line(out, "#include \"runtime/simd/passes.h\"");
+    blank_line(out);
     line(out, "#include \"runtime/compiled.h\"");
     line(out, "#include \"runtime/simd/batch.h\"");
     line(out, "#include \"runtime/simd/fetch.h\"");
