@@ -61,10 +61,12 @@ INLINE vec vec_log1p(vec x) {
     return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
 }
 
-// Relative error 4e-7. It stops at e^-87, short of the subnormal floats that slow a product down.
+// Relative error 4e-7. Results below e^-87 are 0: subnormal floats would slow a product down, and
+// -ffast-math cannot divide by infinity.
 INLINE vec vec_sigmoid(vec x) {
     vec one = vec_splat(1.0f);
-    return vec_div(one, vec_add(one, vec_exp(vec_min(vec_neg(x), vec_splat(87.0f)))));
+    return vec_if_less(x, vec_splat(-87.0f), vec_splat(0.0f),
+                       vec_div(one, vec_add(one, vec_exp(vec_neg(x)))));
 }
 
 // x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.

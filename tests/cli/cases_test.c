@@ -35,6 +35,20 @@ Test(cases, five_rows_in_batches_of_any_size) {
     }
 }
 
+// Far from 0, a huge numerator meets a denominator that has overflowed.
+Test(cases, a_formula_that_resembles_a_sigmoid_still_vanishes) {
+    write_text("net.nn", "define activation sech(x) = 2 * exp(x) / (1 + exp(2 * x))\n"
+                         "input 1\ndense 1(bias = false) sech\nscale none\n");
+    write_text("one.json", "{\"layer1.weight\": [[1]]}");
+    RUN_OK("bakeprop", "import", "net.nn", "one.json", "-o", "m");
+    static const double places[] = {-87, 0, 2, 60, 80, 85, 88};
+    for (int i = 0; i < COUNT_OF(places); i++) {
+        const char *printed = predict(arena_format(&test_arena, "%g\n", places[i]));
+        double value = strtod(strchr(printed, '\n'), nullptr);
+        cr_assert(fabs(value - 1 / cosh(places[i])) < 1e-6, "sech(%g) is %g", places[i], value);
+    }
+}
+
 // A sum of many 0.1s is not exact, so a careless deviation comes out tiny but not 0.
 Test(cases, a_constant_column_that_later_changes) {
     write_text("net.nn", "input 2\ndense 1\noptimizer sgd(rate = 0.1)\nepochs 5\n");
