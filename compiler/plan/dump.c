@@ -35,6 +35,14 @@ static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
     if (kernel->nest.loop_count)
         fprintf(out, ": %s", tile_text(plan, kernel));
     fputc('\n', out);
+    for (int u = 0; u < kernel->use_count; u++) {
+        const Buffer *buffer = kernel->uses[u].buffer;
+        if (kernel->uses[u].written && buffer->panels.width)
+            fprintf(out, "    writes %s in panels of %zu\n", buffer->tensor->name,
+                    buffer->panels.width);
+    }
+    for (int c = 0; c < kernel->claims.count; c++)
+        fprintf(out, "    claims %s\n", kernel->claims.buffers[c]->tensor->name);
     if (!kernel->stage_count)
         fprintf(out, "    transpose %s\n", kernel->uses[0].buffer->tensor->name);
     for (int s = 0; s < kernel->stage_count; s++)

@@ -16,6 +16,13 @@ Test(golden, stages) {
     assert_golden("small.c.txt", read_text("out/small.c"));
 }
 
+Test(golden, a_teams_plan_shows_how_memory_is_divided) {
+    write_text("net.nn", "input 300\ndense 333 relu\ndense 270 relu\ndense 5 softmax\nbatch 128\n");
+    const char *plan = RUN_OK("bakeprop", "check", "net.nn", "--isa", "avx2", "--dump", "plan").out;
+    assert_contains(plan, " in panels of ");
+    assert_contains(plan, "    claims ");
+}
+
 // Plain C rounds alike on every machine.
 Test(golden, training) {
     write_text("small.nn", network);
