@@ -18,6 +18,7 @@ static const char *makefile(Arena *arena, const Plan *plan) {
     Writer writer = {.arena = arena}, *out = &writer;
     const char *name = plan->graph->network->blueprint.name;
     verbatim(out, FORMAT(out, "# %s, compiled by bakeprop. `make` builds the trainer.\n", name));
+    verbatim(out, "# It needs GCC 16 or Clang 22, in CC (in OMPI_CC for MPI).\n");
     if (plan->graph->distributed)
         verbatim(out, "MPICC ?= mpicc\noverride CC = $(MPICC) -DBAKEPROP_MPI\n");
     verbatim(out,

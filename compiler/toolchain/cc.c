@@ -83,7 +83,7 @@ const char *compiler_identity(Arena *arena, CommandLine line) {
     for (int i = 0; i < line.count; i++)
         identity = arena_format(arena, "%s%s %s\n", identity, line.words[i],
                                 line.words[i][0] == '-' ? "" : program_stamp(arena, line.words[i]));
-    static const char *const searched[] = {"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH"};
+    static const char *const searched[] = {"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "OMPI_CC"};
     for (int i = 0; i < COUNT_OF(searched); i++) {
         const char *value = getenv(searched[i]);
         identity = arena_format(arena, "%s%s=%s\n", identity, searched[i], value ? value : "");
@@ -123,7 +123,8 @@ bool run_compilers(const CommandLine *lines, int count, Error *error) {
             fail(error, "the C compiler `%s` failed", lines[0].words[0]);
             well = with_hint(
                 error,
-                "its own messages stand above; check CC (GCC 16 or Clang 22), CFLAGS and --isa");
+                "its own messages stand above; check CC (OMPI_CC for --mpi), CFLAGS and --isa. "
+                "`build` needs GCC 16 or Clang 22");
         }
     }
     return well;
