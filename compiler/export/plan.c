@@ -2,9 +2,9 @@
 
 #include "compiler/lower/lower.h"
 
-// NAME_predict_batch has only the stack, and some threads have no more than 256 KiB of it.
 #include <assert.h>
 
+// NAME_predict_batch has only the stack, and some threads have no more than 256 KiB of it.
 constexpr int BATCH_STACK_FLOATS = 32 << 10;
 constexpr int FEWEST_BATCH_ROWS = 4;
 

@@ -1,7 +1,5 @@
 #include "compiler/lower/packed.h"
 
-#include <string.h>
-
 // Each packed value must serve this many products, or packing would cost more than it saves.
 constexpr int LEAST_REUSE = 24;
 constexpr int SHORTEST_HALVED_SUM = 8;
@@ -72,8 +70,8 @@ static void join_earlier_pack(Builder *b, const Tensor *tensor) {
     int end = b->program->step_count - 1;
     for (int i = end - 1; i >= 0 && steps[i]->result.tensor != tensor; i--)
         if (step_packs_halves(steps[i]) && step_reads(b->graph, steps[i], tensor)) {
-            memmove(steps + i + 2, steps + i + 1, (end - i - 1) * sizeof *steps);
-            steps[i + 1] = last;
+            b->program->step_count--;
+            insert_step(b, i + 1, last);
             return;
         }
 }

@@ -6,8 +6,8 @@
 //   vec_add ... vec_sqrt    lane by lane; vec_fma(a, b, c) is a * b + c
 //   vec_min, vec_max        NaN if the first argument is
 //   vec_if_less(a, b, x, y) a < b ? x : y, and likewise _less_equal and _equal
-//   vec_sum, vec_largest    of all the lanes, in the first; those past a given count must not
-//   change it vec_load_columns        four neighbouring columns of LANES rows, a vector each
+//   vec_sum, vec_largest    of all the lanes, in the first; any past `count` must be neutral
+//   vec_load_columns        four neighbouring columns of LANES rows, a vector each
 //   bits_...                the same lanes as unsigned 32-bit integers
 //
 // A kernel's buffers are called LABEL_ROLE, so a word such as `vec_dot` could be hidden.

@@ -70,8 +70,8 @@ def instruction_sets() -> list[str]:
 def probe(source: str, flags: list[str], cores: int = 1) -> float:
     """The number that one of this folder's C programs prints."""
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "probe")
-        measure(["cc", "-std=gnu23", "-O2", *flags, Path(__file__).with_name(source), "-o", program])
+        path, program = Path(__file__).with_name(source), Path(folder, "probe")
+        measure(["cc", "-std=gnu23", "-O2", *flags, path, "-o", program])
         return float(measure([program], cores).output)
 
 

@@ -1,5 +1,6 @@
 // The vector headers as generated code includes them, for clang-tidy to read.
 #include "runtime/simd/passes.h"
+
 #include "runtime/simd/simd.h"
 
 #include "runtime/simd/batch.h"
