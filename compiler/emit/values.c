@@ -184,11 +184,10 @@ const char *accumulation_text(Body *body, const Stage *stage, const Point *point
                       bytes_text(body, stage, point, 1), sum);
     Formula formula = prepare(body, stage, point);
     if (step->reduction != REDUCE_MAX && step->formula->op == OP_MULTIPLY) {
-        const char *form = step->reduction == REDUCE_HALVES ? "_halves"
-                           : body->kernel->nest.crowded     ? "_onto"
-                                                            : "";
+        const char *form = step->reduction == REDUCE_HALVES ? "_halves" : "";
+        const char *order = body->kernel->nest.crowded ? "_onto" : "";
         const char *first = node_text(&formula, step->formula->operands[0]);
-        return FORMAT(body->out, "vec_fma%s(%s, %s, %s)", form, first,
+        return FORMAT(body->out, "vec_fma%s%s(%s, %s, %s)", form, order, first,
                       node_text(&formula, step->formula->operands[1]), sum);
     }
     return FORMAT(body->out, "vec_%s(%s, %s)", step->reduction == REDUCE_SUM ? "add" : "max",

@@ -88,6 +88,15 @@ static int registers_for(const Work *work, const Tile *tile) {
     return tile->sizes[0] * tile->sizes[1] * tile->ways + all - most + temporaries;
 }
 
+// Clang would load all of a turn's operands before it multiplies any.
+static bool is_crowded(const Work *work, const Tile *tile) {
+    int registers = work->job->isa->registers,
+        at_once = tile->sizes[0] * tile->sizes[1] * tile->ways;
+    for (int i = 0; i < work->operand_count; i++)
+        at_once += loads_of(work->operands[i], tile);
+    return at_once >= registers || registers_for(work, tile) > registers - CROWDED_WITHIN;
+}
+
 // A step's only tile has no neighbours to hide its chain of sums, or a late load, behind.
 static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     const Step *step = work->job->step;
@@ -149,7 +158,7 @@ static void consider(const Work *work, Tile tile, Nest *best) {
     }
 
     nest.ways = tile.ways;
-    nest.crowded = registers_for(work, &tile) > job->isa->registers - CROWDED_WITHIN;
+    nest.crowded = is_crowded(work, &tile);
     if (nest.arithmetic + job->length_price * nest.length <
         best->arithmetic + job->length_price * best->length)
         *best = nest;

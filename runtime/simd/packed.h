@@ -20,6 +20,7 @@ INLINE vec vec_load_before(const float *from, const float *end) {
 INLINE vec vec_fma_halves(vec a, vec b, vec sum) {
     return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b);
 }
+#define vec_fma_halves_onto(a, b, sum) vec_in_turn(vec_fma_halves(a, b, sum))
 #endif
 
 // Seven bits, so that no instruction set's pair of products can saturate, and all agree exactly.

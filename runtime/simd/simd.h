@@ -70,11 +70,19 @@ INLINE vec vec_hold(vec x) {
     return x;
 }
 
+// Keeps Clang from loading later products' factors first, and spilling sums to make room for them.
+INLINE vec vec_in_turn(vec sum) {
+#if defined(__clang__) && defined(__AVX512VL__) && LANES == 16
+    __asm__ volatile("" : "+v"(sum));
+#endif
+    return sum;
+}
+
 // For a tile that needs every register. Where there are few, Clang would sooner spill a sum than a
 // constant that waits for the tile's end, and takes one more to put a sum where a factor was.
 #ifndef HAS_CROWDED_FORMS
 #define vacate_registers() ((void)0)
-#define vec_fma_onto vec_fma
+#define vec_fma_onto(a, b, sum) vec_in_turn(vec_fma(a, b, sum))
 #endif
 
 INLINE vec vec_clamp(vec x, float low, float high) {
