@@ -19,7 +19,7 @@ PACKAGES_FOR_test = $(BUILD_PACKAGES) libcriterion-dev $(CLANG_PACKAGES) g++ tcc
     libnewlib-arm-none-eabi qemu-system-arm libopenmpi-dev openmpi-bin chromium python3 \
     bsdutils util-linux cmake dpkg-dev groff-base vim
 PACKAGES_FOR_golden = $(BUILD_PACKAGES) libcriterion-dev
-PACKAGES_FOR_bench = $(BUILD_PACKAGES) g++ $(CLANG_PACKAGES) libeigen3-dev dataset-fashion-mnist
+PACKAGES_FOR_bench = $(BUILD_PACKAGES) g++ $(CLANG_PACKAGES) libeigen3-dev dataset-fashion-mnist time
 PACKAGES_FOR_parity = $(BUILD_PACKAGES)
 
 # These spend their time in generated code and other programs, where our sanitizers see nothing.
