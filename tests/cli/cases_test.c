@@ -53,7 +53,6 @@ Test(cases, a_formula_that_resembles_a_sigmoid_still_vanishes) {
 Test(cases, a_constant_column_that_later_changes) {
     write_text("net.nn", "input 2\ndense 1\noptimizer sgd(rate = 0.1)\nepochs 5\n");
     FILE *file = open_file("data.csv", "w");
-    cr_assert(file != nullptr);
     for (int row = 0; row < 1000; row++)
         fprintf(file, "0.1,%d,%d\n", row % 3, row % 3);
     cr_assert(fclose(file) == 0);

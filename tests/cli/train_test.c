@@ -132,7 +132,6 @@ static void write_images(uint32_t rows) {
     write_bytes("images", (uint32_t[]){htonl(0x802), htonl(rows), htonl(1024)}, 12);
     write_bytes("labels", (uint32_t[]){htonl(0x801), htonl(rows)}, 8);
     FILE *labels = open_file("labels", "ab");
-    cr_assert(labels != nullptr);
     for (uint32_t row = 0; row < rows; row++)
         fputc(row >= rows / 4, labels);
     cr_assert(fclose(labels) == 0 && truncate("images", 12 + (off_t)rows * 1024) == 0);

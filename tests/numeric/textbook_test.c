@@ -84,7 +84,6 @@ static const char *repeated(const char *item, const char *separator, int times) 
 static void write_two_classes(const char *path, int inputs, int rows, unsigned seed) {
     RefRandom random = ref_seed(seed);
     FILE *file = open_file(path, "w");
-    cr_assert(file != nullptr);
     for (int row = 0; row < rows; row++) {
         double side = 0;
         for (int i = 0; i < inputs; i++) {

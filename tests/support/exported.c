@@ -22,7 +22,6 @@ static Rows open_rows(void) {
                  open_file("inputs.txt", "w"),
                  open_file("targets.txt", "w"),
                  {3}};
-    cr_assert(rows.data && rows.inputs && rows.targets);
     return rows;
 }
 

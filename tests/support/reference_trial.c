@@ -77,7 +77,6 @@ static Expected write_job(const RefNetwork *network, TargetForm form, RefRandom 
     e.model = ref_model(&test_arena, network, e.rows, random);
     const double *data = ref_data(&test_arena, e.model, e.rows, form == TARGETS_CLASS, random);
     FILE *job = open_file("job", "wb");
-    cr_assert(job != nullptr);
     put_problem(job, &e, data, form);
     for (int i = 0; i < STEPS; i++) {
         JobStep step = {.rows = rows_in_step(network, i, random)};

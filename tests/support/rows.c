@@ -78,7 +78,6 @@ void write_npy(const char *path, const char *type, bool column_major, const char
                const void *elements, size_t bytes) {
     constexpr int HEADER_LENGTH = 118;
     FILE *file = open_file(path, "wb");
-    cr_assert(file != nullptr);
     const char *header =
         arena_format(&test_arena, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", type,
                      column_major ? "True" : "False", shape);

@@ -11,7 +11,6 @@ static double noise(Random *random) {
 void write_labelled_blobs(const char *description, int rows, const char *const labels[3]) {
     write_text("net.nn", description);
     FILE *file = open_file("data.csv", "w");
-    cr_assert(file != nullptr);
     Random random = {7};
     fputs("x,y,kind\n", file);
     for (int row = 0; row < rows; row++) {

@@ -108,7 +108,6 @@ Test(model, refuses_a_later_format) {
 
 static bool load_state_dict(const char *header, const void *data, size_t length, Weights *weights) {
     FILE *file = open_file("weights", "wb");
-    cr_assert(file != nullptr);
     fwrite(&(uint64_t){strlen(header)}, 8, 1, file);
     fputs(header, file);
     fwrite(data, 1, length, file);
