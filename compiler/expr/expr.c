@@ -174,7 +174,7 @@ static const Expr *simplify_quotient(ExprPool *pool, const Expr *a, const Expr *
     return expr_is(a, 0) ? a : nullptr;
 }
 
-// null if no rule applies.
+// Null if no rule applies.
 static const Expr *simplify(ExprPool *pool, Op op, const Expr *const *operands) {
     const Expr *a = operands[0], *b = operands[1];
     switch (op) {

@@ -94,7 +94,7 @@ static bool read_column(Checker *checker, const Node *type, bool is_target, Colu
            valid;
 }
 
-// null if any column has an error.
+// Null if any column has an error.
 static Column *read_block(Checker *checker, const Statement *statement, bool is_target) {
     Nodes terms = statement->terms, types = statement->columns;
     if (terms.count > 1 || terms.items[0]->is_call) {

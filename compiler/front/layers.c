@@ -11,7 +11,7 @@ void list_layer_keywords(Arena *arena, Words *words) {
         ARENA_PUSH(arena, words->items, words->count, layer_kinds[i].keyword);
 }
 
-// null for a statement that could not be made out.
+// Null for a statement that could not be made out.
 static const Kind *kind_of(const Statement *statement) {
     for (int i = 0; i < layer_kind_count; i++)
         if (strcmp(layer_kinds[i].keyword, keyword_of(statement)) == 0)

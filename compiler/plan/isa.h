@@ -22,7 +22,7 @@ enum { ISA_AVX512, ISA_AVX2, ISA_NEON, ISA_GENERIC, ISA_SCALAR, ISA_COUNT };
 
 extern const Isa isas[ISA_COUNT]; // the fastest first
 
-// null means "native".
+// Null means "native".
 const Isa *isa_named(const char *name, Error *error);
 // The same set with its bf16 products, unless it has none or this machine has it without them.
 const Isa *isa_with_bf16(Arena *arena, const Isa *isa);

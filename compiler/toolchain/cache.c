@@ -20,7 +20,7 @@ constexpr int IN_USE_SECONDS = 600; // an entry this fresh may belong to a run t
 // A folder still without a key by then is a killed run's.
 constexpr int ABANDONED_SECONDS = 24 * 3600;
 
-// Code is loaded from here, so nobody else may be able to write to it. null if that cannot be had.
+// Code is loaded from here, so nobody else may be able to write to it. Null if that cannot be had.
 static const char *private_root(Arena *arena) {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (!base || base[0] != '/')

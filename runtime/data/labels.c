@@ -65,7 +65,7 @@ static char *composed(const char *text, utf8proc_option_t options) {
     return (char *)result;
 }
 
-// To be freed. null for ASCII, whose letter case the table itself sees to.
+// To be freed. Null for ASCII, whose letter case the table itself sees to.
 static char *normal_form(const Labels *labels, const char *text) {
     const char *end = text;
     while (*end && isascii((unsigned char)*end))

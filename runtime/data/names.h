@@ -17,7 +17,7 @@ void find_columns(ColumnNames file, const char *const *wanted, int count, int *p
 // Says that the file has no such column, and which is nearest.
 bool fail_no_column(Error *error, ColumnNames file, const char *name, const char *purpose);
 
-// Reads an option's list of names and 1-based numbers, such as "id,3". null is an empty list.
+// Reads an option's list of names and 1-based numbers, such as "id,3". Null is an empty list.
 bool pick_columns(Arena *arena, ColumnNames file, const char *option, const char *list,
                   int **places, int *count, Error *error);
 

@@ -4,7 +4,7 @@
 
 #include "runtime/data/schema.h"
 
-// null if a name is not UTF-8.
+// Null if a name is not UTF-8.
 const char *schema_to_json(Arena *arena, const Schema *schema);
 // False if the text is not of that form.
 bool schema_from_json(Arena *arena, const char *text, Schema *schema);

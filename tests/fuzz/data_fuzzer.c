@@ -50,7 +50,7 @@ static void read_for(Arena *arena, const Network *network, const Options *option
     dataset_free(dataset);
 }
 
-// What init writes must be sound. null if it refuses the file.
+// What init writes must be sound. Null if it refuses the file.
 static const Network *guessed_network(Arena *arena, const Options *options) {
     char *text = nullptr;
     size_t length = 0;

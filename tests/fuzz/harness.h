@@ -16,7 +16,7 @@ typedef struct {
 
 MemoryFile memory_file(Arena *arena, const void *bytes, size_t length);
 
-// null if the text has errors.
+// Null if the text has errors.
 Network *fuzzed_network(Arena *arena, const void *text, size_t length);
 // The text must be sound.
 Network *sound_network(Arena *arena, const char *text);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const char *call;       // as a description writes it: "leaky_relu(slope = 0.2)"
     const char *definition; // its `define` line, or null if it is built in
-    // An activation ignores the target. null for what is not elementwise or needs the logits.
+    // An activation ignores the target. Null for what is not elementwise or needs the logits.
     RefPoint (*at)(double x, double target);
 } RefFormula;
 
