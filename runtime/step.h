@@ -36,6 +36,19 @@ typedef struct Team {
     // Replaces the values with their sums over all machines; NULL on one. Member 0 calls it.
     void (*sum_over_machines)(float *values, size_t count);
     void *shared; // the runtime's own
+    // How far the member's part of any work starts and ends from where an even part would, in
+    // EVEN_PARTs of one. Each member's `end_shift` is the next one's `first_shift`.
+    int first_shift, end_shift;
 } Team;
+
+enum { EVEN_PART = 256 };
+
+static inline long part_first(const Team *team, long work) {
+    return work * (team->member * EVEN_PART + team->first_shift) / (team->size * EVEN_PART);
+}
+
+static inline long part_end(const Team *team, long work) {
+    return work * ((team->member + 1) * EVEN_PART + team->end_shift) / (team->size * EVEN_PART);
+}
 
 #endif

@@ -1,22 +1,36 @@
 #include "runtime/run/crew.h"
 
 #include "runtime/run/cores.h"
+#include "runtime/run/portions.h"
+#include "runtime/support/clamp.h"
+#include "runtime/support/clock.h"
+#include "runtime/support/memory.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <time.h>
+#include <stdlib.h>
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
-// Long enough to cover an uneven share of a step, and short beside a scheduler's time slice.
-constexpr int SPIN_NANOSECONDS = 200000;
+// A member spins for as long as it has just worked, within these seconds. That covers an uneven
+// share of the work: a virtual core that sleeps is slow to wake, and may wake with a cold cache.
+constexpr double SHORTEST_SPIN = 0.0002;
+constexpr double LONGEST_SPIN = 0.004;
+constexpr int FULL_PATIENCE = 1 << 10;
 constexpr int SPINS_PER_LOOK_AT_CLOCK = 128;
 constexpr int CACHE_LINE = 64;
 
 // A posting is the count of jobs so far times this, plus the size of the team that is to do it.
 constexpr int POSTING_UNIT = 1 << 16;
+
+// What one thread keeps to itself.
+typedef struct {
+    Crew *crew;
+    double working_since;
+    Waits waits;
+} Member;
 
 // Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
@@ -26,12 +40,13 @@ struct Crew {
 
     alignas(CACHE_LINE) atomic_uint round; // of the barrier
     atomic_uint posting;
-    atomic_int sleepers, spin_nanoseconds;
+    atomic_int sleepers, patience;
     bool has_core_each;
     int size;
     Team leader;
     void (*job)(void *context, const Team *team); // null sends the others home
     void *context;
+    Portions portions;
 };
 
 #if defined(__x86_64__)
@@ -56,24 +71,19 @@ static void relax(void) {}
 #endif
 
 // A spin in vain suggests that a member has lost its core, so the job's later spins are shorter.
-static bool spin_past(Crew *crew, atomic_uint *signal, unsigned seen) {
-    int64_t deadline = 0;
-    for (int budget = crew->spin_nanoseconds; budget;) {
+static bool spin_past(Crew *crew, atomic_uint *signal, unsigned seen, double since, double worked) {
+    int patience = crew->patience;
+    double deadline = since + clamp(worked, SHORTEST_SPIN, LONGEST_SPIN) * patience / FULL_PATIENCE;
+    if (!patience)
+        return false;
+    do {
         for (int i = 0; i < SPINS_PER_LOOK_AT_CLOCK; i++) {
             if (atomic_load_explicit(signal, memory_order_acquire) != seen)
                 return true;
             relax();
         }
-        struct timespec clock;
-        clock_gettime(CLOCK_MONOTONIC, &clock);
-        int64_t now = clock.tv_sec * INT64_C(1000000000) + clock.tv_nsec;
-        if (deadline == 0) {
-            deadline = now + budget;
-        } else if (now > deadline) {
-            crew->spin_nanoseconds = budget / 2;
-            break;
-        }
-    }
+    } while (seconds_now() < deadline);
+    crew->patience = patience / 2;
     return false;
 }
 
@@ -97,23 +107,38 @@ static void announce(Crew *crew, atomic_uint *signal, unsigned value) {
 }
 
 static void wait_for_all(const Team *team) {
-    Crew *crew = team->shared;
+    Member *member = team->shared;
+    Crew *crew = member->crew;
     unsigned round = crew->round;
     if (++crew->arrived == team->size) {
         atomic_store_explicit(&crew->arrived, 0, memory_order_relaxed);
         announce(crew, &crew->round, round + 1);
-    } else if (!spin_past(crew, &crew->round, round)) {
-        sleep_past(crew, &crew->round, round);
+        member->working_since = seconds_now();
+        return;
     }
+    double arrival = seconds_now(), worked = arrival - member->working_since;
+    if (!spin_past(crew, &crew->round, round, arrival, worked))
+        sleep_past(crew, &crew->round, round);
+    member->working_since = seconds_now();
+    count_wait(&member->waits, worked, member->working_since - arrival);
 }
 
-static void take_part(Crew *crew, const Team *team) {
+static void do_job(const Crew *crew, const Team *team) {
     uint64_t mode = float_mode();
     set_float_mode(mode | FLUSH_DENORMALS);
     crew->job(crew->context, team);
     set_float_mode(mode);
-    if (team->size > 1)
-        wait_for_all(team);
+}
+
+static void take_part(Crew *crew, Team team) {
+    Member *member = team.shared;
+    Portion *portion = &crew->portions.members[team.member];
+    team.first_shift = portion->shift;
+    team.end_shift = portion[1].shift;
+    *member = (Member){crew, seconds_now(), portion->waits};
+    do_job(crew, &team);
+    portion->waits = member->waits;
+    wait_for_all(&team);
 }
 
 static void post(Crew *crew, void (*job)(void *context, const Team *team), void *context) {
@@ -121,24 +146,34 @@ static void post(Crew *crew, void (*job)(void *context, const Team *team), void 
     crew->context = context;
     if (crew->leader.size == 1)
         return;
-    crew->spin_nanoseconds = crew->has_core_each ? SPIN_NANOSECONDS : 0;
+    crew->patience = crew->has_core_each ? FULL_PATIENCE : 0;
     unsigned jobs = crew->posting / POSTING_UNIT + 1;
     announce(crew, &crew->posting, jobs * POSTING_UNIT + crew->leader.size);
 }
 
 void crew_run(Crew *crew, void (*job)(void *context, const Team *team), void *context) {
     post(crew, job, context);
-    take_part(crew, &crew->leader);
+    if (crew->leader.size == 1) {
+        do_job(crew, &crew->leader);
+        return;
+    }
+    double start = seconds_now();
+    take_part(crew, crew->leader);
+    portions_observe(&crew->portions, seconds_now() - start);
 }
 
 int crew_size(const Crew *crew) { return crew->size; }
 
-void crew_employ(Crew *crew, int members) { crew->leader.size = members; }
+void crew_employ(Crew *crew, int members) {
+    if (members != crew->leader.size)
+        portions_start(&crew->portions, members);
+    crew->leader.size = members;
+}
 
 static void follow(Crew *crew, Team team) {
     for (unsigned seen = 0;;) {
         bool employed = team.member < team.size;
-        if (!employed || !spin_past(crew, &crew->posting, seen))
+        if (!employed || !spin_past(crew, &crew->posting, seen, seconds_now(), 0))
             sleep_past(crew, &crew->posting, seen);
         seen = crew->posting;
         team.size = (int)(seen % POSTING_UNIT);
@@ -146,26 +181,28 @@ static void follow(Crew *crew, Team team) {
             continue;
         if (!crew->job)
             return;
-        take_part(crew, &team);
+        take_part(crew, team);
     }
 }
 
-static void serve(Team team, void (*lead)(Crew *crew, void *context), void *context) {
-    Crew *crew = team.shared;
+static void serve(Crew *crew, Team team, void (*lead)(Crew *crew, void *context), void *context) {
+    team.shared = &(Member){};
     if (team.member > 0) {
         follow(crew, team);
         return;
     }
     crew->leader = team;
     crew->size = team.size;
+    crew->portions = (Portions){allocate(team.size + 1, sizeof(Portion)), .count = team.size};
     lead(crew, context);
     crew_employ(crew, crew->size);
+    free(crew->portions.members);
     post(crew, nullptr, nullptr);
 }
 
 void crew_lead(CrewRequest request, void (*lead)(Crew *crew, void *context), void *context) {
     Crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    Team team = {.size = 1, .wait = wait_for_all, .shared = &crew};
+    Team team = {.size = 1, .wait = wait_for_all};
     if (request.machines.count > 1)
         team.sum_over_machines = machines_sum_floats;
     int cores = request.useful > 1 ? usable_cores(request.machines.on_this_host) : 1;
@@ -181,12 +218,12 @@ void crew_lead(CrewRequest request, void (*lead)(Crew *crew, void *context), voi
         {
             team.member = omp_get_thread_num();
             team.size = omp_get_num_threads();
-            serve(team, lead, context);
+            serve(&crew, team, lead, context);
         }
         return;
     }
 #else
     (void)size;
 #endif
-    serve(team, lead, context);
+    serve(&crew, team, lead, context);
 }

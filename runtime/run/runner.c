@@ -67,8 +67,7 @@ void runner_make_room(Runner *runner, const Dataset *dataset) {
 }
 
 Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, const Team *team) {
-    size_t first = (size_t)batch.rows * team->member / team->size;
-    size_t end = (size_t)batch.rows * (team->member + 1) / team->size;
+    long first = part_first(team, batch.rows), end = part_end(team, batch.rows);
     dataset_stage(dataset, batch.order + first, (int)(end - first),
                   runner->staged + first * batch.stride);
     if (team->size > 1)

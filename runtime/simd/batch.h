@@ -15,8 +15,8 @@ typedef struct {
 
 // `work` may be an estimate: the last member takes whatever is left.
 INLINE Share share_of(const Team *team, long work) {
-    long end = team->member + 1 == team->size ? LONG_MAX : work * (team->member + 1) / team->size;
-    return (Share){work * team->member / team->size, end};
+    return (Share){part_first(team, work),
+                   team->member + 1 == team->size ? LONG_MAX : part_end(team, work)};
 }
 
 INLINE int is_mine(Share share, long middle) { return middle >= share.first && middle < share.end; }

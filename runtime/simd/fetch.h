@@ -88,10 +88,9 @@ INLINE void claims_advance(Claims *claims, long lines) {
         if (claims->next >= claims->stop) {
             if (claims->span == claims->end)
                 return;
-            const Team *team = claims->team;
             long floats = claims->span++->floats;
-            claims->next = floats * team->member / team->size;
-            claims->stop = floats * (team->member + 1) / team->size;
+            claims->next = part_first(claims->team, floats);
+            claims->stop = part_end(claims->team, floats);
         }
         prefetch_to_write(claims->span[-1].start + claims->next);
     }

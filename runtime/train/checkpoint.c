@@ -3,6 +3,7 @@
 #include "runtime/model/placement.h"
 #include "runtime/model/safetensors.h"
 #include "runtime/model/schema_json.h"
+#include "runtime/support/clock.h"
 #include "runtime/train/progress.h"
 #include "runtime/version.h"
 

@@ -3,6 +3,7 @@
 #include "runtime/model/finite.h"
 #include "runtime/model/placement.h"
 #include "runtime/score/score.h"
+#include "runtime/support/clock.h"
 #include "runtime/train/governor.h"
 #include "runtime/train/order.h"
 #include "runtime/train/progress.h"

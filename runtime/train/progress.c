@@ -1,9 +1,10 @@
 #include "runtime/train/progress.h"
 
+#include "runtime/support/clock.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double seconds_between_bars = 0.1, seconds_between_lines = 2;
@@ -12,12 +13,6 @@ constexpr int USUAL_COLUMNS = 80;
 constexpr int LEAST_BAR = 8;
 constexpr int LONGEST_BAR = 30;
 constexpr int BAR_FRAME = 4;
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static bool can_draw(void) {
     const char *terminal = getenv("TERM");

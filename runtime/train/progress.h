@@ -10,7 +10,6 @@ typedef struct {
     double due;
 } Progress;
 
-double seconds_now(void);
 // Put before a message, this clears any bar away.
 const char *erase_line(void);
 

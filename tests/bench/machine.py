@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,6 +40,16 @@ def samples_a_second(name: str, rows: int, seconds: list[float], losses: list[fl
     if not min(losses[1:]) < losses[0]:
         raise Failure(f"the loss of {name} does not fall: {losses}")
     return rows / min(seconds[1:])
+
+
+@contextmanager
+def confined_to(core: int) -> Iterator[None]:
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def measure(command: list[Word], cores: int = 1, **variables: str) -> Measurement:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from random import Random
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
-from tests.bench.machine import EPOCHS, instruction_sets, measure, peak, round_trip
+from tests.bench.machine import EPOCHS, confined_to, instruction_sets, measure, peak, round_trip
 from tests.bench.report import bar_chart, print_table, thousands, times, verdict
 from tests.bench.session import Session
 from tests.bench.workloads import CONVOLUTIONAL, WORKLOADS, Workload, random_workload
@@ -164,17 +164,30 @@ def cores(session: Session) -> None:
         print("Two cores are skipped: this process may use only one.\n")
         return
     wanted = {"mnist": 1.4, "deep": 1.6, "wide": 1.8}
-    rows = []
-    # A virtual machine's cores move about, so each round has a row, and says where they were.
-    for workload in session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted) * ROUNDS:
-        one, before = session.speed(workload), round_trip()
-        two, after = session.speed(workload, cores=2), round_trip()
-        theirs = [session.peer_speed(peer, workload, cores=2) for peer in ("jax", "torch")]
-        target = wanted.get(workload.name, 1)
-        speeds, met = map(thousands, [one, two, *theirs]), verdict(f"{target}×", two / one / target)
-        rows.append([workload.name, *speeds, times(two / one), f"{before:.0f}, {after:.0f}", met])
-    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one"
-    print_table("Two cores", f"{header} | Round trip before and after, ns | Target", rows)
+
+    def alone(workload: Workload, core: int) -> float:
+        with confined_to(core):
+            return session.speed(workload)
+
+    # A virtual machine's cores move about and change speed, each on its own. So the run on two
+    # stands between a run on each, and is compared with their mean.
+    def one_round(workload: Workload) -> tuple[float, float, float, float]:
+        first, second = sorted(os.sched_getaffinity(0))[-2:]
+        before, two = alone(workload, first), session.speed(workload, cores=2)
+        one = (before + alone(workload, second)) / 2
+        return one, two, two / one, round_trip()
+
+    def row(workload: Workload) -> list[str]:
+        ones, twos, gains, trips = zip(*(one_round(workload) for _ in range(15)), strict=True)
+        peers = (partial(session.peer_speed, peer, workload, cores=2) for peer in ("jax", "torch"))
+        speeds = map(thousands, [median(ones), median(twos), *in_turns(*peers)])
+        ranges = f"{min(gains):.2f} to {max(gains):.2f}", f"{min(trips):.0f} to {max(trips):.0f}"
+        target, gain = wanted.get(workload.name, 1), median(gains)
+        return [workload.name, *speeds, times(gain), *ranges, verdict(f"{target}×", gain / target)]
+
+    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one | Range"
+    rows = map(row, session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted))
+    print_table("Two cores, as medians", f"{header} | Round trip, ns | Target", rows)
 
 
 def ranks(session: Session) -> None:

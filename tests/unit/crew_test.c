@@ -1,9 +1,11 @@
 #include "runtime/run/crew.h"
 
+#include "runtime/run/portions.h"
 #include "runtime/train/governor.h"
 #include "tests/support/sandbox.h"
 
 #include <float.h>
+#include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -63,6 +65,47 @@ static void lead_changing_teams(Crew *crew, void *) {
 
 Test(crew, gives_each_job_to_the_members_it_employs) {
     crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_changing_teams, nullptr);
+}
+
+// The speed of a team whose members go at these speeds, once its portions have had time to settle.
+static double portioned_speed(const double *speeds, int size, long tasks) {
+    Portion members[MOST_MEMBERS + 1] = {};
+    Portions portions = {members, .count = size};
+    double total = 0;
+    for (int round = -ROUNDS / 10; round < ROUNDS; round++) {
+        double seconds[MOST_MEMBERS], longest = 0;
+        for (int i = 0; i < size; i++) {
+            Team team = {i, size, .first_shift = members[i].shift,
+                         .end_shift = members[i + 1].shift};
+            seconds[i] = (double)(part_end(&team, tasks) - part_first(&team, tasks)) / speeds[i];
+            longest = fmax(longest, seconds[i]);
+        }
+        for (int i = 0; i < size; i++)
+            count_wait(&members[i].waits, seconds[i], longest - seconds[i]);
+        portions_observe(&portions, longest);
+        total += round >= 0 ? longest : 0;
+    }
+    return (double)tasks * ROUNDS / total;
+}
+
+Test(crew, gives_slower_cores_less_of_the_work) {
+    const double speeds[MOST_MEMBERS] = {1, 0.6, 1, 1, 0.6, 0.6, 1, 0.8};
+    double sum = speeds[0];
+    for (int size = 2; size <= MOST_MEMBERS; size++) {
+        sum += speeds[size - 1];
+        double speed = portioned_speed(speeds, size, 1000);
+        cr_assert(speed > 0.96 * sum, "%g of %g on %d cores", speed, sum, size);
+    }
+}
+
+Test(crew, loses_little_by_trying_to_even_out_a_few_tasks) {
+    const double speeds[MOST_MEMBERS] = {1, 1, 1, 1, 1, 1, 1, 1};
+    for (int size = 2; size <= MOST_MEMBERS; size++)
+        for (int tasks = size; tasks < 5 * size; tasks++) {
+            double even = tasks / ceil((double)tasks / size);
+            cr_assert(portioned_speed(speeds, size, tasks) > 0.98 * even, "%d tasks on %d cores",
+                      tasks, size);
+        }
 }
 
 // Ten simulated minutes of a machine that lends this many cores. Returns the mean speed, where a

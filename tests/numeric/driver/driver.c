@@ -130,6 +130,11 @@ static void *do_work(void *argument) {
 
 static void wait_for_team(const Team *team) { pthread_barrier_wait(team->shared); }
 
+// Members take uneven parts, as they do on cores of unequal speed.
+static int shift_at(int member, int size) {
+    return member % size ? (member % 2 ? EVEN_PART : -EVEN_PART) / 3 : 0;
+}
+
 static float work_as_team(Work work, int size) {
     pthread_barrier_t barrier;
     pthread_t threads[THREAD_LIMIT];
@@ -137,7 +142,8 @@ static float work_as_team(Work work, int size) {
     pthread_barrier_init(&barrier, NULL, size);
     for (int i = 0; i < size; i++) {
         parts[i] = work;
-        parts[i].team = (Team){i, size, wait_for_team, NULL, &barrier};
+        parts[i].team = (Team){
+            i, size, wait_for_team, NULL, &barrier, shift_at(i, size), shift_at(i + 1, size)};
         require(!pthread_create(&threads[i], NULL, do_work, &parts[i]), "no thread");
     }
     for (int i = 0; i < size; i++)

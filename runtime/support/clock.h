@@ -1,0 +1,13 @@
+#ifndef RUNTIME_SUPPORT_CLOCK_H
+#define RUNTIME_SUPPORT_CLOCK_H
+
+#include <time.h>
+
+// From an arbitrary start. It never goes back.
+static inline double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif
