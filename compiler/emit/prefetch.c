@@ -61,3 +61,20 @@ void fetch_weight_lines(Body *body, int lines) {
     line(body->out, "fetched = fetch_lines(weights, lines, fetched, %d, %d);",
          body->kernel->weight_fetches, lines);
 }
+
+// One fetch for each line's worth of the vectors that a turn loads.
+void fetch_stream(Body *body, const Point *points, int count, Axis summed, int ways) {
+    const Kernel *kernel = body->kernel;
+    const Buffer *buffer = kernel_buffer(kernel, kernel->stages, kernel->streamed);
+    long row = buffer->strides[access_dim(kernel->streamed, summed)];
+    for (int way = 0; way < ways; way++)
+        for (int p = 0; p < count; p++) {
+            Point point = points[p];
+            point.shifts[summed] = way;
+            if (point.shifts[AXIS_R] == 0 &&
+                (way * row + point.shifts[kernel->nest.lane]) % LINE_FLOATS == 0)
+                line(body->out, "fetch_beyond(&%s, %ld);",
+                     element_text(body, kernel->stages, kernel->streamed, &point),
+                     kernel->stream_lead);
+        }
+}

@@ -15,5 +15,6 @@ void fetch_in_turn(Body *body, Axis summed);
 // lines; and in each of its turns.
 int declare_weight_lines(Body *body, const Point *points, int count);
 void fetch_weight_lines(Body *body, int lines);
+void fetch_stream(Body *body, const Point *points, int count, Axis summed, int ways);
 
 #endif

@@ -7,6 +7,8 @@
 constexpr int CYCLES_PER_LINE = 40;
 constexpr int LINES_AT_ONCE = 32;
 constexpr int MOST_LINES_A_TURN = 4;
+constexpr int LEAST_STREAM_LEAD = 28 * LINE_FLOATS;
+constexpr double LEAST_STREAMED = 1.15; // of the nearest cache: it keeps most of any less
 
 // The cache lines that it can fetch and not be held up.
 static double capacity(const Kernel *kernel) {
@@ -75,5 +77,40 @@ void schedule_weight_fetches(const Plan *plan, Routine *routine) {
             turns *= nest->skipped->tensor->density;
         if (lines <= MOST_LINES_A_TURN * turns)
             kernel->weight_fetches = (int)ceil(lines / turns);
+    }
+}
+
+// Whether a tile's sum walks down the rows of these weights, and no other tile comes back for them.
+static bool is_read_once(const Kernel *kernel, const Access *read) {
+    const Nest *nest = &kernel->nest;
+    for (int level = 0; level < nest->result_loops; level++)
+        if (!has_axis(access_axes(read), nest->loops[level]) &&
+            split_tiles(nest->splits[nest->loops[level]]) > 1)
+            return false;
+    return read->tensor->persistent && access_dim(read, nest->lane) >= 0 &&
+           nest->loop_count == nest->result_loops + 1 &&
+           nest->loops[nest->result_loops] != nest->lane;
+}
+
+// Where a vector fills a cache line, this would double the loads.
+void schedule_streams(const Plan *plan, Routine *routine) {
+    const Isa *isa = plan->isa;
+    if (isa->lanes == 1 || isa->lanes == LINE_FLOATS ||
+        (double)plan->persistent_floats * sizeof(float) < LEAST_STREAMED * isa->l1_bytes)
+        return;
+    for (Kernel *kernel = routine->kernels; kernel < routine->kernels + routine->kernel_count;
+         kernel++) {
+        const Step *head = kernel_head(kernel);
+        const Nest *nest = &kernel->nest;
+        for (int i = 0; head && head->weighs && !nest->skipped && i < head->operand_count; i++) {
+            const Access *read = operand_access(plan->graph, head->operands[i]);
+            if (!read || !is_read_once(kernel, read))
+                continue;
+            const Buffer *buffer = kernel_buffer(kernel, kernel->stages, read);
+            int rows = nest_blocks_a_sum(nest, head) ? nest->block : 1;
+            kernel->streamed = read;
+            kernel->stream_lead =
+                (long)fmax(LEAST_STREAM_LEAD, (double)rows * buffer->strides[1 - buffer->inner]);
+        }
     }
 }

@@ -27,6 +27,8 @@ void place_waits(Routine *routine);
 void schedule_lookahead(const Graph *graph, Routine *routine);
 // Decides which kernels fetch the weights that they update.
 void schedule_weight_fetches(const Plan *plan, Routine *routine);
+// Decides which products fetch their weights ahead.
+void schedule_streams(const Plan *plan, Routine *routine);
 
 // Picks among each shared kernel's divisible axes.
 void choose_owners(Arena *arena, const Plan *plan, Routine *routine);

@@ -80,5 +80,6 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     schedule_claims(arena, graph, &plan->routines[PROGRAM_LEARN]);
     schedule_weight_fetches(plan, &plan->routines[PROGRAM_LEARN]);
     place_persistent(arena, plan, inner);
+    schedule_streams(plan, &plan->routines[PROGRAM_INFER_ONE]);
     return plan;
 }

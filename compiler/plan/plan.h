@@ -91,7 +91,9 @@ typedef struct {
     bool waits;        // for the whole team, before it starts
     Claims claims;
     Fetch lookahead;
-    int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
+    int weight_fetches;     // lines of the weights to be updated, that each turn of the sum fetches
+    const Access *streamed; // weights that it reads once, in order, from beyond the nearest cache
+    long stream_lead;       // how many floats ahead it fetches them
 } Kernel;
 
 typedef struct {

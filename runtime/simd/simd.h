@@ -62,6 +62,11 @@
 
 INLINE long lesser(long a, long b) { return a < b ? a : b; }
 
+// The address may lie past the end of the array, where C allows no pointer.
+INLINE void fetch_beyond(const float *value, long floats) {
+    PREFETCH((const void *)((uintptr_t)value + (uintptr_t)floats * sizeof(float)));
+}
+
 // Keeps a vector in a register. GCC would sooner load it again for each use than move a constant.
 INLINE vec vec_hold(vec x) {
 #ifdef VECTOR_REGISTER

@@ -169,25 +169,29 @@ def cores(session: Session) -> None:
         with confined_to(core):
             return session.speed(workload)
 
-    # A virtual machine's cores move about and change speed, each on its own. So the run on two
-    # stands between a run on each, and is compared with their mean.
+    # A virtual machine's cores move about and change speed, each on its own. So a round times
+    # two cores between each of them alone, and its gain is over their mean.
     def one_round(workload: Workload) -> tuple[float, float, float, float]:
         first, second = sorted(os.sched_getaffinity(0))[-2:]
         before, two = alone(workload, first), session.speed(workload, cores=2)
-        one = (before + alone(workload, second)) / 2
-        return one, two, two / one, round_trip()
+        after = alone(workload, second)
+        return max(before, after), two, 2 * two / (before + after), round_trip()
 
     def row(workload: Workload) -> list[str]:
         ones, twos, gains, trips = zip(*(one_round(workload) for _ in range(15)), strict=True)
         peers = (partial(session.peer_speed, peer, workload, cores=2) for peer in ("jax", "torch"))
-        speeds = map(thousands, [median(ones), median(twos), *in_turns(*peers)])
+        speeds = map(thousands, [max(ones), max(twos), *in_turns(*peers)])
+        target = wanted.get(workload.name, 1)
+        judged = (
+            f"{times(gain)} ({verdict(f'{target}×', gain / target)})"
+            for gain in (max(twos) / max(ones), median(gains))
+        )
         ranges = f"{min(gains):.2f} to {max(gains):.2f}", f"{min(trips):.0f} to {max(trips):.0f}"
-        target, gain = wanted.get(workload.name, 1), median(gains)
-        return [workload.name, *speeds, times(gain), *ranges, verdict(f"{target}×", gain / target)]
+        return [workload.name, *speeds, *judged, *ranges]
 
-    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one | Range"
+    header = "Workload | One core | Two cores | JAX on two | PyTorch on two | Two ÷ one"
     rows = map(row, session.chosen(WORKLOADS + CONVOLUTIONAL, *wanted))
-    print_table("Two cores, as medians", f"{header} | Round trip, ns | Target", rows)
+    print_table("Two cores", f"{header} | Median round | All rounds | Round trip, ns", rows)
 
 
 def ranks(session: Session) -> None:
