@@ -267,6 +267,11 @@ static void improve(Search *search, const int *members, int count, double *best)
         search->choices[members[m]] = kept[m];
 }
 
+// With one row, a layer's weights span all the axes of its product.
+static bool is_weighty(const Search *search, const Step *step) {
+    return step->weighs || step_is_product(search->job.graph, step);
+}
+
 static double descend(Search *search) {
     const Program *program = search->program;
     double best = total_cycles(search), before = INFINITY;
@@ -276,7 +281,7 @@ static double descend(Search *search) {
             int members[MOST_JOINT_STEPS], count = 0;
             for (int i = 0; i < program->step_count && count < MOST_JOINT_STEPS; i++)
                 if (program->steps[i]->layer == layer &&
-                    step_is_product(search->job.graph, program->steps[i]))
+                    is_weighty(search, program->steps[i]))
                     members[count++] = i;
             if (count > 1)
                 improve(search, members, count, &best);
@@ -293,7 +298,7 @@ static void start_from(Search *search, const Axis preference[3]) {
     for (int i = 0; i < search->program->step_count; i++) {
         const Step *step = search->program->steps[i];
         search->choices[i] = FOLLOW;
-        for (int k = 2; k >= 0 && step_is_product(search->job.graph, step); k--)
+        for (int k = 2; k >= 0 && is_weighty(search, step); k--)
             if (has_axis(access_axes(&step->result), preference[k]))
                 search->choices[i] = (int)preference[k];
     }
