@@ -83,8 +83,9 @@ INLINE vec vec_in_turn(vec sum) {
     return sum;
 }
 
-// For a tile that needs every register. Where there are few, Clang would sooner spill a sum than a
-// constant that waits for the tile's end, and takes one more to put a sum where a factor was.
+// For a tile that needs every register. Where there are few, C compilers would sooner spill a sum
+// than a constant that waits for the tile's end, and Clang takes one more to put a sum where a
+// factor was.
 #ifndef HAS_CROWDED_FORMS
 #define vacate_registers() ((void)0)
 #define vec_fma_onto(a, b, sum) vec_in_turn(vec_fma(a, b, sum))
