@@ -190,7 +190,7 @@ static void emit_sums(const Tile *tile) {
     Body *body = tile->body;
     const Nest *nest = &body->kernel->nest;
     bool is_sum = tile->head->reduction != REDUCE_MAX;
-    if (nest->crowded)
+    if (nest->vacates)
         line(body->out, "vacate_registers();");
     declare_sums(tile);
     if (nest_blocks_a_sum(nest, tile->head))

@@ -22,6 +22,7 @@ typedef struct {
     Axis loops[AXES]; // outermost first: the result's axes, then the reduced ones
     int result_loops, loop_count;
     bool crowded; // its tile needs nearly every register
+    bool vacates; // the registers before each tile
     int ways;     // sets of accumulators that take turns in the innermost reduced loop
 
     // One more loop, ahead of loops[block_level], walks this axis `block` elements at a time, so

@@ -19,6 +19,7 @@ constexpr int LANE_SUM_LATENCY = 30;
 constexpr int MOST_WAYS = 8;
 constexpr int FEW_REGISTERS = 16; // so none can be spared for the ways that would hide a late load
 constexpr int CROWDED_WITHIN = 4; // registers of all that there are
+constexpr int LONG_TILE_TERMS = 256; // so many that reloading the constants after them is no loss
 
 // Wider tiles of a plain sum or maximum would only lengthen the code.
 constexpr int MOST_PLAIN_POINTS = 8;
@@ -159,6 +160,7 @@ static void consider(const Work *work, Tile tile, Nest *best) {
 
     nest.ways = tile.ways;
     nest.crowded = is_crowded(work, &tile);
+    nest.vacates = nest.crowded || work->depth * tile.sizes[0] * tile.sizes[1] >= LONG_TILE_TERMS;
     if (nest.arithmetic + job->length_price * nest.length <
         best->arithmetic + job->length_price * best->length)
         *best = nest;

@@ -9,23 +9,13 @@ INLINE vec vec_sqrt(vec x) { return _mm256_sqrt_ps(x); }
 INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(b, a); }
 INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(b, a); }
 
-#define HAS_CROWDED_FORMS
-INLINE void vacate_registers(void) {
-    __asm__ volatile(""
-                     :
-                     :
-                     : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
-                       "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
-}
-
 #ifdef __clang__
+#define HAS_FMA_ONTO
 // Volatile, or the next factor would be loaded while the last still holds its register.
 INLINE vec vec_fma_onto(vec a, vec b, vec sum) {
     __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
     return sum;
 }
-#else
-#define vec_fma_onto vec_fma
 #endif
 
 #define CHOOSE(a, relation, predicate, b, x, y) _mm256_blendv_ps(y, x, (vec)((a)relation(b)))

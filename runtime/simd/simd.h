@@ -83,11 +83,16 @@ INLINE vec vec_in_turn(vec sum) {
     return sum;
 }
 
-// For a tile that needs every register. Where there are few, C compilers would sooner spill a sum
-// than a constant that waits for the tile's end, and Clang takes one more to put a sum where a
-// factor was.
-#ifndef HAS_CROWDED_FORMS
-#define vacate_registers() ((void)0)
+// Before a tile's sums. C compilers would sooner spill one than a constant that waits for their
+// end.
+INLINE void vacate_registers(void) {
+#ifdef EVERY_REGISTER
+    __asm__ volatile("" : : : EVERY_REGISTER);
+#endif
+}
+
+// For a tile that needs every register. Clang takes one more to put a sum where a factor was.
+#ifndef HAS_FMA_ONTO
 #define vec_fma_onto(a, b, sum) vec_in_turn(vec_fma(a, b, sum))
 #endif
 

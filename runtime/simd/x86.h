@@ -17,3 +17,13 @@
 #else
 #include <immintrin.h>
 #endif
+
+#define TEN_REGISTERS(tens)                                                                        \
+    tens "0", tens "1", tens "2", tens "3", tens "4", tens "5", tens "6", tens "7", tens "8",      \
+        tens "9"
+#if defined(__x86_64__) && defined(__AVX512F__)
+#define EVERY_REGISTER                                                                             \
+    TEN_REGISTERS("xmm"), TEN_REGISTERS("xmm1"), TEN_REGISTERS("xmm2"), "xmm30", "xmm31"
+#elif defined(__x86_64__)
+#define EVERY_REGISTER TEN_REGISTERS("xmm"), "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+#endif
