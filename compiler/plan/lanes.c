@@ -175,11 +175,12 @@ static double settle_readers(Search *search) {
             int dim = read ? contiguous_dim(step, read, search->lanes[i],
                                             skipped_by(search, step, search->choices[i]))
                            : -1;
+            gathers |=
+                read && read->tensor == search->inputs && !can_read_in_place(step, read, dim);
             if (dim < 0)
                 continue;
             const Tensor *tensor = read->tensor;
             bool received = tensor->has_rows && search->writers[tensor->id] < 0;
-            gathers |= tensor == search->inputs && !can_read_in_place(step, read, dim);
             if (search->inner[tensor->id] < 0) {
                 search->inner[tensor->id] = (signed char)dim;
                 if (received && dim == 0 && tensor->extents[1] > 1) // rows arrive the other way
@@ -280,8 +281,7 @@ static double descend(Search *search) {
         for (int layer = 0; layer < search->job.graph->network->layer_count; layer++) {
             int members[MOST_JOINT_STEPS], count = 0;
             for (int i = 0; i < program->step_count && count < MOST_JOINT_STEPS; i++)
-                if (program->steps[i]->layer == layer &&
-                    is_weighty(search, program->steps[i]))
+                if (program->steps[i]->layer == layer && is_weighty(search, program->steps[i]))
                     members[count++] = i;
             if (count > 1)
                 improve(search, members, count, &best);

@@ -7,6 +7,7 @@
 
 constexpr int LINE_FLOATS = 16; // in a cache line
 constexpr int MASK_BITS = 64;   // how many values are searched for zeros at once
+constexpr int MOST_SCATTERED_FLOATS = 64 << 10;
 
 // An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
 // unit is a vector along the lane axis, and one element along any other.
@@ -69,10 +70,14 @@ static inline int contiguous_dim(const Step *step, const Access *access, Axis la
 }
 
 // Whether a step can read the inputs where the data set keeps them, given the dimension that it
-// needs contiguous. Those rows are unaligned, so vectors must come from them only once.
+// needs contiguous. Those rows are unaligned, so vectors must come from them only once; and they
+// are scattered, so no prefetcher could follow a sum down more of them than the cache holds.
 static inline bool can_read_in_place(const Step *step, const Access *access, int dim) {
     const int *extents = access->tensor->extents;
-    return dim < 0 || (dim == 1 && step_packs_halves(step) && extents[2] * extents[3] == 1);
+    if (dim < 0)
+        return !has_axis(step->reduced, AXIS_R) ||
+               tensor_size(access->tensor) <= MOST_SCATTERED_FLOATS;
+    return (dim == 1 && step_packs_halves(step) && extents[2] * extents[3] == 1);
 }
 
 // The layout of a tensor that nothing has a view on.

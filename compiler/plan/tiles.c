@@ -21,6 +21,9 @@ constexpr int FEW_REGISTERS = 16; // so none can be spared for the ways that wou
 constexpr int CROWDED_WITHIN = 4; // registers of all that there are
 constexpr int LONG_TILE_TERMS = 256; // so many that reloading the constants after them is no loss
 
+constexpr double LARGE_PRODUCT_POINTS = 4e6;
+constexpr int LONGEST_SHORT_AXIS = 4 * LINE_FLOATS; // which is better covered in a pass or two
+
 // Wider tiles of a plain sum or maximum would only lengthen the code.
 constexpr int MOST_PLAIN_POINTS = 8;
 
@@ -166,6 +169,17 @@ static void consider(const Work *work, Tile tile, Nest *best) {
         *best = nest;
 }
 
+// The operands of a large product come from afar. A tile one cache line wide takes the least of
+// them for each turn, and so leaves the nearest cache room for the longest stretch of the sum.
+// Where a vector fills a line, such a tile would need a load for every product.
+static bool is_too_wide(const Work *work, const Tile *tile) {
+    const Job *job = work->job;
+    int lanes = job->isa->lanes, vectors = loads_of(1u << work->lane, tile);
+    return step_points(job->step) > LARGE_PRODUCT_POINTS && lanes < LINE_FLOATS &&
+           vectors * lanes > LINE_FLOATS && vectors < tile->sizes[0] * tile->sizes[1] &&
+           job->step->extents[work->lane] > LONGEST_SHORT_AXIS;
+}
+
 static void consider_sizes(const Work *work, Axis first, Axis second, Nest *best) {
     const Job *job = work->job;
     int registers = job->isa->registers;
@@ -179,7 +193,8 @@ static void consider_sizes(const Work *work, Axis first, Axis second, Nest *best
                 if (a * b * ways > most_points ||
                     (a * b * ways > 1 && registers_for(work, &tile) > registers))
                     break;
-                consider(work, tile, best);
+                if (!is_too_wide(work, &tile))
+                    consider(work, tile, best);
             }
 }
 
