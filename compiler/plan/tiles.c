@@ -21,7 +21,8 @@ constexpr int FEW_REGISTERS = 16; // so none can be spared for the ways that wou
 constexpr int CROWDED_WITHIN = 4; // registers of all that there are
 constexpr int LONG_TILE_TERMS = 256; // so many that reloading the constants after them is no loss
 
-constexpr double LARGE_PRODUCT_POINTS = 4e6;
+constexpr double LARGE_PRODUCT_POINTS = 5e5;
+constexpr int FEWEST_ROWS_OF_LARGE_PRODUCT = 8;
 constexpr int LONGEST_SHORT_AXIS = 4 * LINE_FLOATS; // which is better covered in a pass or two
 
 // Wider tiles of a plain sum or maximum would only lengthen the code.
@@ -175,7 +176,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
 static bool is_too_wide(const Work *work, const Tile *tile) {
     const Job *job = work->job;
     int lanes = job->isa->lanes, vectors = loads_of(1u << work->lane, tile);
-    return step_points(job->step) > LARGE_PRODUCT_POINTS && lanes < LINE_FLOATS &&
+    return step_points(job->step) > LARGE_PRODUCT_POINTS &&
+           job->step->extents[AXIS_R] >= FEWEST_ROWS_OF_LARGE_PRODUCT && lanes < LINE_FLOATS &&
            vectors * lanes > LINE_FLOATS && vectors < tile->sizes[0] * tile->sizes[1] &&
            job->step->extents[work->lane] > LONGEST_SHORT_AXIS;
 }
