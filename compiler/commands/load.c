@@ -2,7 +2,6 @@
 
 #include "compiler/front/front.h"
 #include "compiler/pipeline.h"
-#include "compiler/toolchain/make.h"
 #include "runtime/support/file.h"
 
 #include <string.h>
@@ -32,7 +31,7 @@ Network *load_model(Arena *arena, const Options *options, Model *model, Error *e
 }
 
 const CompiledNetwork *load_compiled(Arena *arena, const Network *network, const char *isa,
-                                     Error *error) {
+                                     Purpose purpose, Error *error) {
     const Plan *plan = plan_trainer(arena, network, &(Options){.isa = isa}, error);
-    return plan ? make_loaded_network(arena, plan, error) : nullptr;
+    return plan ? make_loaded_network(arena, plan, purpose, error) : nullptr;
 }

@@ -3,7 +3,7 @@
 #define COMPILER_COMMANDS_LOAD_H
 
 #include "compiler/front/network.h"
-#include "runtime/compiled.h"
+#include "compiler/toolchain/make.h"
 #include "runtime/model/model.h"
 #include "runtime/options.h"
 
@@ -15,6 +15,6 @@ Network *load_model(Arena *arena, const Options *options, Model *model, Error *e
 
 // Compiles the network for an --isa (null: native), or finds it in the cache, and loads it.
 const CompiledNetwork *load_compiled(Arena *arena, const Network *network, const char *isa,
-                                     Error *error);
+                                     Purpose purpose, Error *error);
 
 #endif

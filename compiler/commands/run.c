@@ -7,14 +7,14 @@
 bool command_train(Arena *arena, const Options *options, Error *error) {
     const Network *network = load_description(arena, options, true, error);
     const CompiledNetwork *compiled =
-        network ? load_compiled(arena, network, options->isa, error) : nullptr;
+        network ? load_compiled(arena, network, options->isa, TO_TRAIN, error) : nullptr;
     return compiled && run_train(compiled, options, error);
 }
 
 static const CompiledNetwork *compile_model(Arena *arena, const Options *options, Model *model,
                                             Error *error) {
     const Network *network = load_model(arena, options, model, error);
-    return network ? load_compiled(arena, network, options->isa, error) : nullptr;
+    return network ? load_compiled(arena, network, options->isa, TO_INFER, error) : nullptr;
 }
 
 bool command_eval(Arena *arena, const Options *options, Error *error) {

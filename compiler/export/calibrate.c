@@ -39,7 +39,7 @@ static bool try_out(Arena *arena, Trial trial, const char *title, Error *error) 
     const Graph *graph = lower_network(arena, &trial.trained->network, needs);
     const Plan *plan =
         plan_graph(arena, graph, (PlanRequest){isa_named(nullptr, error), .hosted = true});
-    const CompiledNetwork *network = make_loaded_network(arena, plan, error);
+    const CompiledNetwork *network = make_loaded_network(arena, plan, TO_INFER, error);
     score_clear(&trial.score);
     if (!network || !with_runner(network, 0, ONE_MACHINE, infer_all, &trial, error))
         return false;

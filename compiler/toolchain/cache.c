@@ -102,14 +102,23 @@ static void trim(Arena *arena, const char *root) {
     }
 }
 
+static const char *place_of(Arena *arena, const char *root, const char *key) {
+    size_t length = strlen(key);
+    return arena_format(arena, "%s/%08lx-%zx", root, crc32_z(0, (const Bytef *)key, length),
+                        length);
+}
+
+bool cache_holds(Arena *arena, const char *key) {
+    const char *root = private_root(arena);
+    return root && holds_key(arena, place_of(arena, root, key), key);
+}
+
 bool cache_obtain(Arena *arena, const char *key,
                   bool (*make)(const char *folder, void *context, Error *error), void *context,
                   CacheEntry *entry, Error *error) {
     const char *root = private_root(arena), *place = nullptr;
     if (root) {
-        size_t length = strlen(key);
-        place = arena_format(arena, "%s/%08lx-%zx", root, crc32_z(0, (const Bytef *)key, length),
-                             length);
+        place = place_of(arena, root, key);
         *entry = (CacheEntry){place, false};
         if (holds_key(arena, place, key))
             return true;

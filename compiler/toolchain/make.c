@@ -72,12 +72,24 @@ static bool obtain(Compilation job, const char *flags, CacheEntry *entry, Error 
     return cache_obtain(job.arena, key_of(&job), compile, &job, entry, error);
 }
 
-const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Error *error) {
+// The layouts stay those of the whole plan, so the results do not depend on what the cache holds.
+static const char *inference_alone(Arena *arena, Plan plan) {
+    plan.routines[PROGRAM_LEARN].kernel_count = plan.routines[PROGRAM_UPDATE].kernel_count = 0;
+    return emit_module(arena, &plan, false);
+}
+
+const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Purpose purpose,
+                                           Error *error) {
     Compilation job = {.arena = arena, .code = emit_module(arena, plan, false)};
-    const char *flags =
-        arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags);
+    if (!compiler_line(arena, false, &job.compiler, error))
+        return nullptr;
+    job.compiler =
+        with_flags(arena, job.compiler,
+                   arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags));
+    if (purpose == TO_INFER && !cache_holds(arena, key_of(&job)))
+        job.code = inference_alone(arena, *plan);
     CacheEntry entry;
-    if (!compiler_line(arena, false, &job.compiler, error) || !obtain(job, flags, &entry, error))
+    if (!obtain(job, "", &entry, error))
         return nullptr;
     // It stays loaded for as long as the process lives, and finds libm there.
     void *library = dlopen(arena_format(arena, "%s/network", entry.folder), RTLD_NOW);

@@ -5,8 +5,12 @@
 #include "compiler/plan/plan.h"
 #include "runtime/compiled.h"
 
-// Compiles the network alone, unless the cache has it, and loads it into this process.
-const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Error *error);
+typedef enum { TO_TRAIN, TO_INFER } Purpose;
+
+// Compiles as much of the network as the purpose needs, unless the cache has it, and loads it into
+// this process.
+const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Purpose purpose,
+                                           Error *error);
 
 // Compiles it with the runtime into a standalone trainer.
 bool make_trainer(Arena *arena, const Plan *plan, const char *path, Error *error);

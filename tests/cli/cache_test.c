@@ -50,6 +50,19 @@ Test(cache, is_keyed_on_the_network_the_compiler_and_its_flags) {
     cr_assert(eq(int, compilations_to_train(), 1));
 }
 
+Test(cache, predicting_compiles_no_training_code_and_gives_the_same) {
+    write_compiler("for word; do case $word in *.c) cat $word >>compiled;; esac; done");
+    compilations_to_train();
+    const char *predict = "bakeprop predict model data.csv --probabilities --isa=scalar";
+    char *after_training = shell(predict);
+    cr_assert(eq(int, count_of_text(read_text("compiled"), ".infer ="), 1));
+    shell("rm -r cache");
+    cr_assert(eq(str, shell(predict), after_training));
+    cr_assert(eq(int, count_of_text(read_text("compiled"), ".infer ="), 2));
+    cr_assert(eq(int, count_of_text(read_text("compiled"), ".learn ="), 1));
+    cr_assert(eq(int, compilations_to_train(), 1));
+}
+
 Test(cache, is_private_or_else_unused) {
     umask(0);
     compilations_to_train();
