@@ -92,7 +92,9 @@ def random_networks(session: Session) -> None:
     random = Random(session.seed)
     results = []
     for workload in (random_workload(random) for _ in range(30)):
-        ours, jax = session.speed(workload), session.peer_speed("jax", workload)
+        ours, jax = in_turns(
+            partial(session.speed, workload), partial(session.peer_speed, "jax", workload)
+        )
         row = [workload.name, thousands(ours), thousands(jax), times(ours / jax)]
         results.append((ours / jax, [*row, f"{share_of_peak(workload, ours):.0%}"]))
     ratios, rows = zip(*sorted(results), strict=True)

@@ -27,12 +27,16 @@ print(time.perf_counter() - start)
 
 
 def compiling(session: Session) -> None:
+    def compile_seconds(line: list[Word]) -> float:
+        cache = session.empty_cache()
+        cold, warm = (session.bakeprop(line, 1, XDG_CACHE_HOME=cache).seconds for _ in range(2))
+        return cold - warm
+
     def row(workload: Workload) -> list[str]:
         arguments = session.training_arguments(workload, 256, epochs=1)
         line: list[Word] = ["train", session.description(workload), *arguments]
-        cache = session.empty_cache()
-        cold, warm = (session.bakeprop(line, 1, XDG_CACHE_HOME=cache).seconds for _ in range(2))
-        return [workload.name, f"{cold - warm:.2f}", verdict("2 s", 2 / (cold - warm))]
+        least, *_, most = sorted(compile_seconds(line) for _ in range(3))
+        return [workload.name, f"{least:.2f} to {most:.2f}", verdict("2 s", 2 / least)]
 
     rows = list(map(row, session.chosen(WORKLOADS + CONVOLUTIONAL)))
     network = session.write("xor.nn", "input 2\ndense 4 tanh\ndense 1 sigmoid\n")
@@ -40,7 +44,7 @@ def compiling(session: Session) -> None:
     xor: list[Word] = ["train", network, data, "-o", session.scratch / "model"]
     seconds = min(session.bakeprop(xor).seconds for _ in range(4))
     rows.append(["all of a cached XOR run", f"{seconds:.3f}", verdict("0.05 s", 0.05 / seconds)])
-    print_table("Compiling", "Workload | Seconds | Target", rows)
+    print_table("Compiling", "Workload | Seconds, in three runs | Target", rows)
 
 
 def fashion(session: Session) -> None:

@@ -57,6 +57,15 @@ Test(export, wide_layers_skip_zeros) {
     assert_predicts(true);
 }
 
+Test(export, weights_that_outgrow_the_cache_are_fetched_ahead) {
+    write_signals(110, 150, 3);
+    train_model("network net\ninput 150\ndense 90 tanh\ndense 3 softmax\n");
+    EXPORT(nullptr);
+    cr_assert(strstr(read_text("out/net.c"), "fetch_beyond(&") != nullptr);
+    build_export(WITH_AVX2, "");
+    assert_predicts(true);
+}
+
 // Eight channels take twice their room in AVX-512's vectors, and the residual stays live.
 Test(export, padded_residuals_still_predict_in_batches) {
     write_signals(110, 64, 3);

@@ -38,6 +38,22 @@ Test(plan, lanes_take_rows_if_layers_are_narrow_and_units_if_batches_are) {
     cr_assert(eq(int, kernel_for(wide, "layer1_dot")->nest.lane, AXIS_O));
 }
 
+Test(plan, one_row_finishes_its_first_layer_in_registers) {
+    const Plan *plan =
+        plan_of("input 64\ndense 32 tanh\ndense 10 softmax\noptimizer sgd\nbatch 1\n", ISA_AVX2);
+    cr_assert(kernel_for(plan, "layer1_dot") == kernel_for(plan, "layer1_output"));
+}
+
+Test(plan, a_large_products_tile_is_one_cache_line_wide) {
+    const Plan *plan = plan_of("input 700\ndense 1200 tanh\ndense 700\nbatch 300\n", ISA_AVX2);
+    const char *products[] = {"layer1_dot", "layer2_dot", "d_layer1_output", "d_layer2_weight"};
+    for (int i = 0; i < COUNT_OF(products); i++) {
+        const Nest *nest = &kernel_for(plan, products[i])->nest;
+        cr_assert(nest->splits[nest->lane].size * plan->isa->lanes <= LINE_FLOATS, "%s",
+                  products[i]);
+    }
+}
+
 Test(plan, a_gradient_reaches_memory_only_if_it_must) {
     const char *text = "input 96\ndense 96 relu\ndropout 0.1\ndense 96\nbatch 48\n";
     const Plan *plain = plan_of(text, ISA_AVX2);
