@@ -30,7 +30,7 @@ typedef struct {
 
     const char *isa;
     bool (*cpu_is_able)(void); // ask before calling anything else
-    const char *untrainable;   // why `learn` is NULL, as for a hidden step layer
+    const char *untrainable;   // why it can have no `learn`, as for a hidden step layer
     bool uses_bf16;            // false if it was asked for and the instruction set lacks it
     bool distributed;          // compiled with --mpi
     int useful_threads;        // how many threads pay; if 1, the code ignores its Team

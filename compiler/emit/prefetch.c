@@ -65,16 +65,14 @@ void fetch_weight_lines(Body *body, int lines) {
 // One fetch for each line's worth of the vectors that a turn loads.
 void fetch_stream(Body *body, const Point *points, int count, Axis summed, int ways) {
     const Kernel *kernel = body->kernel;
-    const Buffer *buffer = kernel_buffer(kernel, kernel->stages, kernel->streamed);
-    long row = buffer->strides[access_dim(kernel->streamed, summed)];
+    const Stream *stream = &kernel->stream;
     for (int way = 0; way < ways; way++)
         for (int p = 0; p < count; p++) {
             Point point = points[p];
             point.shifts[summed] = way;
             if (point.shifts[AXIS_R] == 0 &&
-                (way * row + point.shifts[kernel->nest.lane]) % LINE_FLOATS == 0)
+                (way * stream->row + point.shifts[kernel->nest.lane]) % LINE_FLOATS == 0)
                 line(body->out, "fetch_beyond(&%s, %ld);",
-                     element_text(body, kernel->stages, kernel->streamed, &point),
-                     kernel->stream_lead);
+                     element_text(body, kernel->stages, stream->weights, &point), stream->lead);
         }
 }

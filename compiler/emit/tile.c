@@ -55,7 +55,7 @@ static void accumulate(const Tile *tile, int ways, const char *valid) {
     fetch_in_turn(body, axis);
     if (tile->weight_lines)
         fetch_weight_lines(body, tile->weight_lines);
-    if (body->kernel->streamed)
+    if (body->kernel->stream.weights)
         fetch_stream(body, tile->points, tile->point_count, axis, ways);
     for (int way = 0; way < ways; way++)
         for (int p = 0; p < tile->point_count; p++) {

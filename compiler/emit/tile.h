@@ -15,6 +15,7 @@ void fetch_in_turn(Body *body, Axis summed);
 // lines; and in each of its turns.
 int declare_weight_lines(Body *body, const Point *points, int count);
 void fetch_weight_lines(Body *body, int lines);
+// In each turn, for the weights that the sum itself will come to.
 void fetch_stream(Body *body, const Point *points, int count, Axis summed, int ways);
 
 #endif

@@ -268,7 +268,7 @@ static void improve(Search *search, const int *members, int count, double *best)
         search->choices[members[m]] = kept[m];
 }
 
-// With one row, a layer's weights span all the axes of its product.
+// A product, or a layer's weighing of one row, which `step_is_product` takes for a plain sum.
 static bool is_weighty(const Search *search, const Step *step) {
     return step->weighs || step_is_product(search->job.graph, step);
 }

@@ -92,7 +92,7 @@ static bool is_read_once(const Kernel *kernel, const Access *read) {
            nest->loops[nest->result_loops] != nest->lane;
 }
 
-// Where a vector fills a cache line, this would double the loads.
+// Plain C has no cache to count on, and where a vector fills a line this would double the loads.
 void schedule_streams(const Plan *plan, Routine *routine) {
     const Isa *isa = plan->isa;
     if (isa->lanes == 1 || isa->lanes == LINE_FLOATS ||
@@ -107,10 +107,10 @@ void schedule_streams(const Plan *plan, Routine *routine) {
             if (!read || !is_read_once(kernel, read))
                 continue;
             const Buffer *buffer = kernel_buffer(kernel, kernel->stages, read);
-            int rows = nest_blocks_a_sum(nest, head) ? nest->block : 1;
-            kernel->streamed = read;
-            kernel->stream_lead =
-                (long)fmax(LEAST_STREAM_LEAD, (double)rows * buffer->strides[1 - buffer->inner]);
+            long row = buffer->strides[access_dim(read, nest->loops[nest->result_loops])];
+            long block = nest_blocks_a_sum(nest, head) ? nest->block * row : row;
+            kernel->stream =
+                (Stream){read, row, block > LEAST_STREAM_LEAD ? block : LEAST_STREAM_LEAD};
         }
     }
 }

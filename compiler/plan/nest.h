@@ -7,7 +7,8 @@
 
 constexpr int LINE_FLOATS = 16; // in a cache line
 constexpr int MASK_BITS = 64;   // how many values are searched for zeros at once
-constexpr int MOST_SCATTERED_FLOATS = 64 << 10;
+
+constexpr int MOST_SCATTERED_FLOATS = 64 << 10; // of inputs that a sum over rows reads in place
 
 // An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
 // unit is a vector along the lane axis, and one element along any other.
@@ -77,7 +78,7 @@ static inline bool can_read_in_place(const Step *step, const Access *access, int
     if (dim < 0)
         return !has_axis(step->reduced, AXIS_R) ||
                tensor_size(access->tensor) <= MOST_SCATTERED_FLOATS;
-    return (dim == 1 && step_packs_halves(step) && extents[2] * extents[3] == 1);
+    return dim == 1 && step_packs_halves(step) && extents[2] * extents[3] == 1;
 }
 
 // The layout of a tensor that nothing has a view on.

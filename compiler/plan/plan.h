@@ -73,6 +73,12 @@ typedef struct {
     long lines; // for each tile
 } Claims;
 
+// Weights that a product reads once, in order, from beyond the nearest cache.
+typedef struct {
+    const Access *weights; // or null
+    long row, lead;        // floats: from one turn of the sum to the next, and to what is fetched
+} Stream;
+
 // One function of the generated code: a step with the maps that finish it, or a transposition.
 typedef struct {
     Stage *stages; // none in a transposition, which copies uses[0] to uses[1]
@@ -91,9 +97,8 @@ typedef struct {
     bool waits;        // for the whole team, before it starts
     Claims claims;
     Fetch lookahead;
-    int weight_fetches;     // lines of the weights to be updated, that each turn of the sum fetches
-    const Access *streamed; // weights that it reads once, in order, from beyond the nearest cache
-    long stream_lead;       // how many floats ahead it fetches them
+    int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
+    Stream stream;
 } Kernel;
 
 typedef struct {

@@ -67,8 +67,12 @@ static bool compile(const char *folder, void *context, Error *error) {
     return made;
 }
 
-static bool obtain(Compilation job, const char *flags, CacheEntry *entry, Error *error) {
+static Compilation flagged(Compilation job, const char *flags) {
     job.compiler = with_flags(job.arena, job.compiler, flags);
+    return job;
+}
+
+static bool obtain(Compilation job, CacheEntry *entry, Error *error) {
     return cache_obtain(job.arena, key_of(&job), compile, &job, entry, error);
 }
 
@@ -83,13 +87,12 @@ const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Purpo
     Compilation job = {.arena = arena, .code = emit_module(arena, plan, false)};
     if (!compiler_line(arena, false, &job.compiler, error))
         return nullptr;
-    job.compiler =
-        with_flags(arena, job.compiler,
-                   arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags));
+    job = flagged(job,
+                  arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags));
     if (purpose == TO_INFER && !cache_holds(arena, key_of(&job)))
         job.code = inference_alone(arena, *plan);
     CacheEntry entry;
-    if (!obtain(job, "", &entry, error))
+    if (!obtain(job, &entry, error))
         return nullptr;
     // It stays loaded for as long as the process lives, and finds libm there.
     void *library = dlopen(arena_format(arena, "%s/network", entry.folder), RTLD_NOW);
@@ -139,10 +142,10 @@ bool make_trainer(Arena *arena, const Plan *plan, const char *path, Error *error
         return false;
     Compilation network_job = {arena, runtime_job.compiler, emit_module(arena, plan, true)};
     CacheEntry network, runtime;
-    if (!obtain(network_job, arena_format(arena, NETWORK_FLAGS " %s -c", plan->isa->flags),
+    if (!obtain(flagged(network_job, arena_format(arena, NETWORK_FLAGS " %s -c", plan->isa->flags)),
                 &network, error))
         return false;
-    bool made = obtain(runtime_job, RUNTIME_FLAGS " -c", &runtime, error);
+    bool made = obtain(flagged(runtime_job, RUNTIME_FLAGS " -c"), &runtime, error);
     if (made) {
         made = link_trainer(&runtime_job, network.folder, runtime.folder, path, error);
         cache_release(&runtime);

@@ -137,7 +137,7 @@ static void take_part(Crew *crew, Team team) {
     team.end_shift = portion[1].shift;
     *member = (Member){crew, seconds_now(), portion->waits};
     do_job(crew, &team);
-    portion->waits = member->waits;
+    portion->waits = member->waits; // before the last barrier, after which the leader reads them
     wait_for_all(&team);
 }
 

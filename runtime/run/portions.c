@@ -5,7 +5,8 @@
 #include <string.h>
 
 constexpr double WINDOW_SECONDS = 0.005;
-constexpr double LEAST_PART = 0.25; // of an even one
+constexpr double LEAST_SPEED = 0.25; // that a member is credited with, where an even part is 1
+constexpr double LEAST_BUSY = 0.5;   // so a part at most doubles in one change
 
 // Of the team's time. Work that changes hands takes its cache lines along, so less is left alone.
 constexpr double NOTABLE_WASTE = 0.025;
@@ -18,7 +19,7 @@ void portions_start(Portions *portions, int count) {
 // The part that a member did, over the time that it took.
 static double speed_of(const Portions *portions, const Portion *member) {
     double part = 1 + (double)(member[1].former_shift - member->former_shift) / EVEN_PART;
-    return fmax(part / fmax(1 - member->waits.spare / portions->seconds, 0.5), LEAST_PART);
+    return fmax(part / fmax(1 - member->waits.spare / portions->seconds, LEAST_BUSY), LEAST_SPEED);
 }
 
 static void follow_speeds(Portions *portions) {

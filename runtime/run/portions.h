@@ -25,9 +25,8 @@ typedef struct {
 typedef struct {
     Portion *members; // with one more, where the work ends
     int count;
-    double seconds; // in which those waits were counted
-    double
-        former_waste; // the share of the team's time that went in waiting, before the last change
+    double seconds;      // in which those waits were counted
+    double former_waste; // the share of time spent waiting, before the last change
     enum { PORTIONS_SETTLED, PORTIONS_ON_TRIAL, PORTIONS_STUCK } state;
 } Portions;
 

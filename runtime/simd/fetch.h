@@ -22,10 +22,11 @@ INLINE long first_upcoming(const Batch *batch) {
 // fraction of its own share of them.
 INLINE Lookahead lookahead_start(const Batch *batch, long first, long end, long rows,
                                  const Team *team) {
-    long member = team ? team->member : 0, members = team ? team->size : 1;
-    long start = first_upcoming(batch);
-    first = start + (member * rows + first) / members;
-    end = lesser(start + (member * rows + end) / members, batch->rows + batch->upcoming);
+    long start = team ? part_first(team, rows) : 0;
+    long own = team ? part_end(team, rows) - start : rows;
+    start += first_upcoming(batch);
+    first = start + own * first / rows;
+    end = lesser(start + own * end / rows, batch->rows + batch->upcoming);
     // A new page holds up the core until its address is translated, and translations overlap only
     // if they are asked for together.
     for (long row = first; row < end; row++) {

@@ -64,6 +64,7 @@ INLINE long lesser(long a, long b) { return a < b ? a : b; }
 
 // The address may lie past the end of the array, where C allows no pointer.
 INLINE void fetch_beyond(const float *value, long floats) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     PREFETCH((const void *)((uintptr_t)value + (uintptr_t)floats * sizeof(float)));
 }
 
