@@ -92,6 +92,18 @@ static bool is_read_once(const Kernel *kernel, const Access *read) {
            nest->loops[nest->result_loops] != nest->lane;
 }
 
+// Fetches take turns with the loads. They pay in a walk down whole rows of several vectors, and
+// between blocks only if some of the weights lie beyond the second cache.
+static bool gains_by_fetching(const Isa *isa, const Kernel *kernel, const Access *weights) {
+    const Nest *nest = &kernel->nest;
+    Split across = nest->splits[nest->lane];
+    if (kernel_head(kernel)->reduction != REDUCE_SUM)
+        return false;
+    if (nest->block_axis != NO_AXIS)
+        return tensor_size(weights->tensor) * sizeof(float) > isa->l2_bytes / 2.0;
+    return split_tiles(across) == 1 && across.size * isa->lanes > 2 * LINE_FLOATS;
+}
+
 // Plain C has no cache to count on, and where a vector fills a line this would double the loads.
 void schedule_streams(const Plan *plan, Routine *routine) {
     const Isa *isa = plan->isa;
@@ -104,13 +116,14 @@ void schedule_streams(const Plan *plan, Routine *routine) {
         const Nest *nest = &kernel->nest;
         for (int i = 0; head && head->weighs && !nest->skipped && i < head->operand_count; i++) {
             const Access *read = operand_access(plan->graph, head->operands[i]);
-            if (!read || !is_read_once(kernel, read))
+            if (!read || !is_read_once(kernel, read) || !gains_by_fetching(isa, kernel, read))
                 continue;
             const Buffer *buffer = kernel_buffer(kernel, kernel->stages, read);
             long row = buffer->strides[access_dim(read, nest->loops[nest->result_loops])];
-            long block = nest_blocks_a_sum(nest, head) ? nest->block * row : row;
-            kernel->stream =
-                (Stream){read, row, block > LEAST_STREAM_LEAD ? block : LEAST_STREAM_LEAD};
+            // Whole rows ahead, since a tile may take only a strip of each.
+            int rows = (int)fmax(nest_blocks_a_sum(nest, head) ? nest->block : 1,
+                                 divide_up(LEAST_STREAM_LEAD, (int)row));
+            kernel->stream = (Stream){read, row, rows * row};
         }
     }
 }

@@ -164,7 +164,9 @@ static void consider(const Work *work, Tile tile, Nest *best) {
 
     nest.ways = tile.ways;
     nest.crowded = is_crowded(work, &tile);
-    nest.vacates = nest.crowded || work->depth * tile.sizes[0] * tile.sizes[1] >= LONG_TILE_TERMS;
+    // A longer term may have constants of its own, which should stay in their registers.
+    nest.vacates = work->operations == 1 &&
+                   (nest.crowded || work->depth * tile.sizes[0] * tile.sizes[1] >= LONG_TILE_TERMS);
     if (nest.arithmetic + job->length_price * nest.length <
         best->arithmetic + job->length_price * best->length)
         *best = nest;
