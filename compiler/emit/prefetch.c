@@ -70,8 +70,7 @@ void fetch_stream(Body *body, const Point *points, int count, Axis summed, int w
         for (int p = 0; p < count; p++) {
             Point point = points[p];
             point.shifts[summed] = way;
-            if (point.shifts[AXIS_R] == 0 &&
-                (way * stream->row + point.shifts[kernel->nest.lane]) % LINE_FLOATS == 0)
+            if ((way * stream->row + point.shifts[kernel->nest.lane]) % LINE_FLOATS == 0)
                 line(body->out, "fetch_beyond(&%s, %ld);",
                      element_text(body, kernel->stages, stream->weights, &point), stream->lead);
         }

@@ -54,14 +54,6 @@ bool step_reads(const Graph *graph, const Step *step, const Tensor *tensor) {
     return false;
 }
 
-bool step_is_product(const Graph *graph, const Step *step) {
-    AxisSet axes = access_axes(&step->result) | step->reduced;
-    for (int i = 0; i < step->operand_count; i++)
-        if (access_axes(&graph->operands[step->operands[i]].access) == axes)
-            return false;
-    return step->operand_count > 1;
-}
-
 double step_points(const Step *step) {
     double points = 1;
     for (Axis axis = 0; axis < AXES; axis++)

@@ -158,8 +158,6 @@ static inline bool step_packs_halves(const Step *step) {
 bool step_is_map(const Step *step);
 double step_points(const Step *step); // the product of its extents
 bool step_reads(const Graph *graph, const Step *step, const Tensor *tensor);
-// No operand is as large as the work, as in a matrix product.
-bool step_is_product(const Graph *graph, const Step *step);
 
 constexpr int ANY_LAYER = -1;
 // The multiplications and additions of the products with weights, for each row.

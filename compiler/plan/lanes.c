@@ -268,9 +268,13 @@ static void improve(Search *search, const int *members, int count, double *best)
         search->choices[members[m]] = kept[m];
 }
 
-// A product, or a layer's weighing of one row, which `step_is_product` takes for a plain sum.
-static bool is_weighty(const Search *search, const Step *step) {
-    return step->weighs || step_is_product(search->job.graph, step);
+// It weighs a layer's inputs, or no operand is as large as its work.
+static bool is_product(const Search *search, const Step *step) {
+    AxisSet axes = access_axes(&step->result) | step->reduced;
+    for (int i = 0; i < step->operand_count; i++)
+        if (access_axes(&search->job.graph->operands[step->operands[i]].access) == axes)
+            return step->weighs;
+    return step->weighs || step->operand_count > 1;
 }
 
 static double descend(Search *search) {
@@ -281,7 +285,7 @@ static double descend(Search *search) {
         for (int layer = 0; layer < search->job.graph->network->layer_count; layer++) {
             int members[MOST_JOINT_STEPS], count = 0;
             for (int i = 0; i < program->step_count && count < MOST_JOINT_STEPS; i++)
-                if (program->steps[i]->layer == layer && is_weighty(search, program->steps[i]))
+                if (program->steps[i]->layer == layer && is_product(search, program->steps[i]))
                     members[count++] = i;
             if (count > 1)
                 improve(search, members, count, &best);
@@ -298,7 +302,7 @@ static void start_from(Search *search, const Axis preference[3]) {
     for (int i = 0; i < search->program->step_count; i++) {
         const Step *step = search->program->steps[i];
         search->choices[i] = FOLLOW;
-        for (int k = 2; k >= 0 && is_weighty(search, step); k--)
+        for (int k = 2; k >= 0 && is_product(search, step); k--)
             if (has_axis(access_axes(&step->result), preference[k]))
                 search->choices[i] = (int)preference[k];
     }

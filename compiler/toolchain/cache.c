@@ -108,22 +108,19 @@ static const char *place_of(Arena *arena, const char *root, const char *key) {
                         length);
 }
 
-bool cache_holds(Arena *arena, const char *key) {
+bool cache_find(Arena *arena, const char *key, CacheEntry *entry) {
     const char *root = private_root(arena);
-    return root && holds_key(arena, place_of(arena, root, key), key);
+    *entry = (CacheEntry){root ? place_of(arena, root, key) : nullptr, false};
+    return root && holds_key(arena, entry->folder, key);
 }
 
 bool cache_obtain(Arena *arena, const char *key,
                   bool (*make)(const char *folder, void *context, Error *error), void *context,
                   CacheEntry *entry, Error *error) {
-    const char *root = private_root(arena), *place = nullptr;
-    if (root) {
-        place = place_of(arena, root, key);
-        *entry = (CacheEntry){place, false};
-        if (holds_key(arena, place, key))
-            return true;
-    }
+    if (cache_find(arena, key, entry))
+        return true;
 
+    const char *root = private_root(arena), *place = entry->folder;
     *entry = (CacheEntry){make_temporary_folder(arena, root, error), true};
     if (!entry->folder)
         return false;
@@ -131,7 +128,7 @@ bool cache_obtain(Arena *arena, const char *key,
         cache_release(entry);
         return false;
     }
-    if (!root || !store_key(arena, entry->folder, key))
+    if (!root || !place || !store_key(arena, entry->folder, key))
         return true;
     if (access(place, F_OK) == 0 && !holds_key(arena, place, key))
         evict(arena, place);

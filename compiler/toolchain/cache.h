@@ -10,7 +10,7 @@ typedef struct {
     bool is_temporary; // it could not be kept, as where there is no private cache
 } CacheEntry;
 
-bool cache_holds(Arena *arena, const char *key);
+bool cache_find(Arena *arena, const char *key, CacheEntry *entry);
 // Finds the entry for a key, or has `make` fill a new one.
 bool cache_obtain(Arena *arena, const char *key,
                   bool (*make)(const char *folder, void *context, Error *error), void *context,

@@ -89,11 +89,13 @@ const CompiledNetwork *make_loaded_network(Arena *arena, const Plan *plan, Purpo
         return nullptr;
     job = flagged(job,
                   arena_format(arena, NETWORK_FLAGS " %s -pipe -fPIC -shared", plan->isa->flags));
-    if (purpose == TO_INFER && !cache_holds(arena, key_of(&job)))
-        job.code = inference_alone(arena, *plan);
     CacheEntry entry;
-    if (!obtain(job, &entry, error))
-        return nullptr;
+    if (purpose != TO_INFER || !cache_find(arena, key_of(&job), &entry)) {
+        if (purpose == TO_INFER)
+            job.code = inference_alone(arena, *plan);
+        if (!obtain(job, &entry, error))
+            return nullptr;
+    }
     // It stays loaded for as long as the process lives, and finds libm there.
     void *library = dlopen(arena_format(arena, "%s/network", entry.folder), RTLD_NOW);
     const CompiledNetwork *loaded = library ? dlsym(library, "bakeprop_network") : nullptr;
