@@ -7,6 +7,7 @@
 #include "runtime/support/memory.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -18,7 +19,6 @@
 // share of the work: a virtual core that sleeps is slow to wake, and may wake with a cold cache.
 constexpr double SHORTEST_SPIN = 0.0002;
 constexpr double LONGEST_SPIN = 0.004;
-constexpr int FULL_PATIENCE = 1 << 10;
 constexpr int SPINS_PER_LOOK_AT_CLOCK = 128;
 constexpr int CACHE_LINE = 64;
 
@@ -29,7 +29,8 @@ constexpr int POSTING_UNIT = 1 << 16;
 typedef struct {
     Crew *crew;
     double working_since;
-    Waits waits;
+    Waits waits;      // its portion's, counted here because portions share cache lines
+    bool shares_core; // with the member that last woke it
 } Member;
 
 // Arrivals go to another cache line than the one that waiting members watch.
@@ -37,10 +38,11 @@ struct Crew {
     alignas(CACHE_LINE) atomic_int arrived;
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    int wakers_core; // under the lock
 
     alignas(CACHE_LINE) atomic_uint round; // of the barrier
     atomic_uint posting;
-    atomic_int sleepers, patience;
+    atomic_int sleepers;
     bool has_core_each;
     int size;
     Team leader;
@@ -70,12 +72,7 @@ static void set_float_mode(uint64_t) {}
 static void relax(void) {}
 #endif
 
-// A spin in vain suggests that a member has lost its core, so the job's later spins are shorter.
-static bool spin_past(Crew *crew, atomic_uint *signal, unsigned seen, double since, double worked) {
-    int patience = crew->patience;
-    double deadline = since + clamp(worked, SHORTEST_SPIN, LONGEST_SPIN) * patience / FULL_PATIENCE;
-    if (!patience)
-        return false;
+static bool spin_past(atomic_uint *signal, unsigned seen, double deadline) {
     do {
         for (int i = 0; i < SPINS_PER_LOOK_AT_CLOCK; i++) {
             if (atomic_load_explicit(signal, memory_order_acquire) != seen)
@@ -83,26 +80,36 @@ static bool spin_past(Crew *crew, atomic_uint *signal, unsigned seen, double sin
             relax();
         }
     } while (seconds_now() < deadline);
-    crew->patience = patience / 2;
     return false;
 }
 
 // Sleeping yields the core, and lets the system move a member that is kept waiting onto it.
-static void sleep_past(Crew *crew, atomic_uint *signal, unsigned seen) {
+static void sleep_past(Member *member, atomic_uint *signal, unsigned seen) {
+    Crew *crew = member->crew;
     pthread_mutex_lock(&crew->lock);
     crew->sleepers++;
     while (*signal == seen)
         pthread_cond_wait(&crew->changed, &crew->lock);
     crew->sleepers--;
+    member->shares_core = crew->wakers_core == sched_getcpu();
     pthread_mutex_unlock(&crew->lock);
+}
+
+// To spin on a shared core would only hold up the member that is awaited.
+static void wait_past(Member *member, atomic_uint *signal, unsigned seen, double since,
+                      double worked) {
+    bool spins = member->crew->has_core_each && !member->shares_core;
+    if (!spins || !spin_past(signal, seen, since + clamp(worked, SHORTEST_SPIN, LONGEST_SPIN)))
+        sleep_past(member, signal, seen);
 }
 
 static void announce(Crew *crew, atomic_uint *signal, unsigned value) {
     *signal = value;
     if (!crew->sleepers)
         return;
-    pthread_mutex_lock(&crew->lock);
-    pthread_mutex_unlock(&crew->lock); // a sleeper that was counted is now waiting
+    pthread_mutex_lock(&crew->lock); // a sleeper that was counted is then waiting
+    crew->wakers_core = sched_getcpu();
+    pthread_mutex_unlock(&crew->lock);
     pthread_cond_broadcast(&crew->changed);
 }
 
@@ -117,8 +124,7 @@ static void wait_for_all(const Team *team) {
         return;
     }
     double arrival = seconds_now(), worked = arrival - member->working_since;
-    if (!spin_past(crew, &crew->round, round, arrival, worked))
-        sleep_past(crew, &crew->round, round);
+    wait_past(member, &crew->round, round, arrival, worked);
     member->working_since = seconds_now();
     count_wait(&member->waits, worked, member->working_since - arrival);
 }
@@ -135,7 +141,8 @@ static void take_part(Crew *crew, Team team) {
     Portion *portion = &crew->portions.members[team.member];
     team.first_shift = portion->shift;
     team.end_shift = portion[1].shift;
-    *member = (Member){crew, seconds_now(), portion->waits};
+    member->working_since = seconds_now();
+    member->waits = portion->waits;
     do_job(crew, &team);
     portion->waits = member->waits; // before the last barrier, after which the leader reads them
     wait_for_all(&team);
@@ -146,7 +153,6 @@ static void post(Crew *crew, void (*job)(void *context, const Team *team), void 
     crew->context = context;
     if (crew->leader.size == 1)
         return;
-    crew->patience = crew->has_core_each ? FULL_PATIENCE : 0;
     unsigned jobs = crew->posting / POSTING_UNIT + 1;
     announce(crew, &crew->posting, jobs * POSTING_UNIT + crew->leader.size);
 }
@@ -172,9 +178,10 @@ void crew_employ(Crew *crew, int members) {
 
 static void follow(Crew *crew, Team team) {
     for (unsigned seen = 0;;) {
-        bool employed = team.member < team.size;
-        if (!employed || !spin_past(crew, &crew->posting, seen, seconds_now(), 0))
-            sleep_past(crew, &crew->posting, seen);
+        if (team.member < team.size)
+            wait_past(team.shared, &crew->posting, seen, seconds_now(), 0);
+        else
+            sleep_past(team.shared, &crew->posting, seen);
         seen = crew->posting;
         team.size = (int)(seen % POSTING_UNIT);
         if (team.member >= team.size)
@@ -186,7 +193,7 @@ static void follow(Crew *crew, Team team) {
 }
 
 static void serve(Crew *crew, Team team, void (*lead)(Crew *crew, void *context), void *context) {
-    team.shared = &(Member){};
+    team.shared = &(Member){.crew = crew};
     if (team.member > 0) {
         follow(crew, team);
         return;

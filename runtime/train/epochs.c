@@ -13,7 +13,7 @@
 
 // Steps are taken in stretches of about this long. The clock, signals and the loss are looked at
 // only between them, and where they end has no effect on the result.
-static const double stretch_seconds = 0.02, seconds_between_flushes = 0.1;
+static const double stretch_seconds = 0.005, seconds_between_flushes = 0.1;
 
 // A loss can stay finite when weights do not, so they are checked too, once in this many rows.
 constexpr int ROWS_BETWEEN_WEIGHT_CHECKS = 1 << 18;
