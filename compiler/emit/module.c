@@ -33,26 +33,30 @@ static void emit_preface(Writer *out, const Plan *plan, const char *name) {
     blank_line(out);
 }
 
-static void emit_routines(Writer *out, const Plan *plan) {
+static void emit_routines(Writer *files, int file_count, const Plan *plan) {
+    Writer *out = files;
     const char *scratch = FORMAT(out, "float *scratch = memory + %ld;", plan->persistent_floats);
     const char *rows = "const long rows = batch->rows;", *pace = "const Pace pace = *step_pace;";
-    const RoutineText texts[] = {
+    RoutineText texts[] = {
         {plan, PROGRAM_LEARN, "",
          "static float learn(float *memory, const Batch *batch, const Pace *step_pace, "
          "const Team *team)",
          LINES(scratch, rows, pace, "float loss = 0.0f;", "(void)rows, (void)pace, (void)team;"),
-         LINES("return loss;"), false},
+         .closing = LINES("return loss;")},
         {plan, PROGRAM_UPDATE, "",
          "static void update(float *memory, const Pace *step_pace, const Team *team)",
-         LINES(scratch, pace, "(void)scratch, (void)team;"), nullptr, false},
+         .opening = LINES(scratch, pace, "(void)scratch, (void)team;")},
         {plan, PROGRAM_INFER, "",
          "static void infer(float *memory, const Batch *batch, float *outputs, float *losses, "
          "const Team *team)",
-         LINES(scratch, rows, "(void)team;"), nullptr, false},
+         .opening = LINES(scratch, rows, "(void)team;")},
     };
-    for (int i = 0; i < COUNT_OF(texts); i++)
-        if (plan->routines[texts[i].program].kernel_count)
-            emit_routine(out, &texts[i]);
+    for (RoutineText *text = texts; text < texts + COUNT_OF(texts); text++) {
+        text->annexes = files + 1;
+        text->annex_count = file_count - 1;
+        if (plan->routines[text->program].kernel_count)
+            emit_routine(out, text);
+    }
 }
 
 const char *placement_text(Writer *out, const Buffer *buffer) {
@@ -110,12 +114,20 @@ static void emit_descriptor(Writer *out, const Plan *plan, bool with_blueprint) 
     line(out, "};");
 }
 
+const Writer *emit_module_files(Arena *arena, const Plan *plan, bool with_blueprint, int count) {
+    Writer *files = ARENA_NEW(arena, Writer, count);
+    for (int i = 0; i < count; i++) {
+        files[i].arena = arena;
+        emit_preface(&files[i], plan,
+                     with_blueprint ? plan->graph->network->blueprint.name : "A network");
+    }
+    emit_routines(files, count, plan);
+    emit_descriptor(files, plan, with_blueprint);
+    return files;
+}
+
 const char *emit_module(Arena *arena, const Plan *plan, bool with_blueprint) {
-    Writer out = {.arena = arena};
-    emit_preface(&out, plan, with_blueprint ? plan->graph->network->blueprint.name : "A network");
-    emit_routines(&out, plan);
-    emit_descriptor(&out, plan, with_blueprint);
-    return out.text;
+    return emit_module_files(arena, plan, with_blueprint, 1)->text;
 }
 
 const char *emit_module_header(Arena *arena, const Network *network) {

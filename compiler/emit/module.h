@@ -8,6 +8,8 @@
 // Without its blueprint, the code holds none of the user's text and none of the settings that only
 // the runtime reads, so descriptions that differ in those share a compilation.
 const char *emit_module(Arena *arena, const Plan *plan, bool with_blueprint);
+// The same in `count` files, which are to be linked together.
+const Writer *emit_module_files(Arena *arena, const Plan *plan, bool with_blueprint, int count);
 const char *emit_module_header(Arena *arena, const Network *network);
 
 // A buffer's offset, extents and strides, as part of an initialiser.

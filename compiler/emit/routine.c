@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-// Below this, a call would show in the time; above it, inlining only slows the C compiler.
-constexpr int LARGEST_INLINED_KERNEL = 1500; // cycles
-
 static const struct {
     const char *type, *name;
 } contexts[CONTEXT_KINDS] = {
@@ -104,6 +101,13 @@ static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel)
         comment(out, "%s", tile_text(plan, kernel));
 }
 
+static Writer *shortest_file(Writer *out, const RoutineText *text) {
+    for (int i = 0; i < text->annex_count; i++)
+        if (text->annexes[i].length < out->length)
+            out = &text->annexes[i];
+    return out;
+}
+
 // Writes the kernel's function, and returns the call to it.
 static const char *emit_kernel(Writer *out, const RoutineText *text, int index) {
     const Routine *routine = &text->plan->routines[text->program];
@@ -138,12 +142,19 @@ static const char *emit_kernel(Writer *out, const RoutineText *text, int index) 
     }
     const char *name = FORMAT(out, "%s%s%s%d_%s", text->prefix, *text->prefix ? "_" : "",
                               program_names[text->program], index + 1, result);
-    describe_kernel(out, text->plan, kernel);
-    line(out, "%s void %s(%s) {", kernel->cycles > LARGEST_INLINED_KERNEL ? "OUTLINED" : "INLINE",
+    bool is_long = kernel_is_long(kernel);
+    Writer *file = is_long ? shortest_file(out, text) : out;
+    if (file != out)
+        line(out, "ANNEXED void %s(%s);", name, parameters);
+    describe_kernel(file, text->plan, kernel);
+    line(file, "%s void %s(%s) {",
+         file != out ? "ANNEXED"
+         : is_long   ? "OUTLINED"
+                     : "INLINE",
          name, parameters);
-    verbatim(out, inside.text);
-    line(out, "}");
-    blank_line(out);
+    verbatim(file, inside.text);
+    line(file, "}");
+    blank_line(file);
     return FORMAT(out, "%s(%s);", name, arguments);
 }
 

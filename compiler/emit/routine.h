@@ -15,6 +15,9 @@ typedef struct {
     // destinations `outputs`, `losses`, `loss` and `gradients`.
     const char *const *opening, *const *closing;
     bool constant_parameters; // each is an array called PREFIX_NAME, and there is no `memory`
+    // Other files, that take their share of the long kernels so as to be compiled side by side.
+    Writer *annexes;
+    int annex_count;
 } RoutineText;
 
 void emit_routine(Writer *out, const RoutineText *text);

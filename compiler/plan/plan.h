@@ -132,6 +132,12 @@ static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : nullptr;
 }
 
+// A call to a shorter kernel would show in the time. To inline a longer only slows the C compiler.
+constexpr int LONGEST_INLINED_KERNEL = 1500; // cycles
+static inline bool kernel_is_long(const Kernel *kernel) {
+    return kernel->cycles > LONGEST_INLINED_KERNEL;
+}
+
 // It receives inputs that stay in place. Each member makes its own table of their rows.
 static inline bool points_at_rows(const Kernel *kernel) {
     return kernel->uses[0].buffer->in_place && kernel_head(kernel)->kind == STEP_RECEIVE;

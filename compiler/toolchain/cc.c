@@ -1,5 +1,7 @@
 #include "compiler/toolchain/cc.h"
 
+#include "runtime/run/cores.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -107,7 +109,7 @@ static bool start(const CommandLine *line, Error *error) {
 
 bool run_compilers(const CommandLine *lines, int count, Error *error) {
     signal(SIGCHLD, SIG_DFL); // if it was inherited ignored, `wait` would see no failure
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    int cores = usable_cores(1);
     bool well = true;
     for (int started = 0, running = 0; running > 0 || (well && started < count);) {
         if (well && started < count && running < cores) {

@@ -24,6 +24,7 @@
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINED static __attribute__((noinline, unused))
+#define ANNEXED __attribute__((visibility("hidden"))) // a kernel that has a file of its own
 #define ALIGNED __attribute__((aligned(LANES > 1 ? 64 : sizeof(float)))) // to a cache line
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)
@@ -31,6 +32,7 @@
 #else
 #define INLINE static inline
 #define OUTLINED static
+#define ANNEXED
 #define ALIGNED
 #define UNROLL(count)
 #define PREFETCH(address) ((void)(address))

@@ -1,6 +1,8 @@
 // The C compiler, the cache of what it makes, and the sources that `emit` writes for it.
+#include "runtime/run/cores.h"
 #include "tests/support/training.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,6 +63,19 @@ Test(cache, predicting_compiles_no_training_code_and_gives_the_same) {
     cr_assert(eq(int, count_of_text(read_text("compiled"), ".infer ="), 2));
     cr_assert(eq(int, count_of_text(read_text("compiled"), ".learn ="), 1));
     cr_assert(eq(int, compilations_to_train(), 1));
+}
+
+// One core compiles it whole, and more share it out and then link.
+Test(cache, a_long_network_is_compiled_on_every_core_and_gives_the_same) {
+    write_text("net.nn", "input 2\ndense 300 relu\ndense 200 tanh\ndense 100 gelu\n"
+                         "dense 3 softmax\noptimizer adam");
+    cr_assert(eq(int, compilations_to_train() > 2, usable_cores(1) > 1));
+    write_text("calls", "");
+    shell("rm -r cache");
+    RUN_OK("taskset", "-c", arena_format(&test_arena, "%d", sched_getcpu()), TRAIN_ARGUMENTS,
+           "whole");
+    cr_assert(eq(str, read_text("calls"), "\n"));
+    cr_assert(files_are_equal("model", "whole"));
 }
 
 Test(cache, is_private_or_else_unused) {
