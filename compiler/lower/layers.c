@@ -99,22 +99,44 @@ static const Expr *inverse_deviation(Builder *b, const Expr *variance) {
     return DIVIDE(NUMBER(1), APPLY(OP_SQRT, ADD(variance, NUMBER(NORM_EPSILON))));
 }
 
+// Far from 0, a long sum misses the mean by a fair part of the deviation. What it missed is the
+// mean of the centred values.
 typedef struct {
-    Tensor *mean, *centred, *variance;
+    const Expr *mean, *variance, *centred, *missed;
 } Moments;
+
+static const Expr *total(Builder *b, const char *role, const Tensor *like, const Expr *term) {
+    Tensor *sum = assign(b, new_like(b, role, like), term);
+    exchange_if_over_rows(b);
+    return value_of(b, sum);
+}
 
 // Averages over the axes that `like` lacks; `share` is 1 / the number of values in each average.
 static Moments measure(Builder *b, Tensor *x, const Tensor *like, const Expr *share) {
-    Moments moments;
-    moments.mean = assign(b, new_like(b, "mean", like), MULTIPLY(value_of(b, x), share));
+    const Expr *rough = total(b, "mean", like, MULTIPLY(value_of(b, x), share));
+    const Expr *centred =
+        value_of(b, assign(b, new_like(b, "centred", x), SUBTRACT(value_of(b, x), rough)));
+    const Expr *missed =
+        value_of(b, assign(b, new_like(b, "missed", like), MULTIPLY(centred, share)));
+    last_step(b)->slope = NUMBER(0); // but for rounding, it is 0 whatever x is
     exchange_if_over_rows(b);
-    moments.centred =
-        assign(b, new_like(b, "centred", x), SUBTRACT(value_of(b, x), value_of(b, moments.mean)));
-    const Expr *centred = value_of(b, moments.centred);
-    moments.variance =
-        assign(b, new_like(b, "variance", like), MULTIPLY(MULTIPLY(centred, share), centred));
-    exchange_if_over_rows(b);
-    return moments;
+    const Expr *squares = total(b, "variance", like, MULTIPLY(MULTIPLY(centred, share), centred));
+    return (Moments){ADD(rough, missed),
+                     APPLY(OP_MAX, SUBTRACT(squares, MULTIPLY(missed, missed)), NUMBER(0)), centred,
+                     missed};
+}
+
+// (x - mean) * scale / deviation + bias. What was missed goes into the bias, since each centred
+// value would round it away.
+static const Expr *normalised(Builder *b, Moments moments, const Tensor *like, const Expr *scale,
+                              const Expr *bias) {
+    const Expr *factor =
+        value_of(b, assign(b, new_like(b, "factor", like),
+                           MULTIPLY(inverse_deviation(b, moments.variance), scale)));
+    if (moments.missed)
+        bias = value_of(b, assign(b, new_like(b, "shift", like),
+                                  SUBTRACT(bias, MULTIPLY(moments.missed, factor))));
+    return ADD(MULTIPLY(moments.centred, factor), bias);
 }
 
 static void track(Builder *b, Tensor *running, const Expr *latest) {
@@ -126,32 +148,28 @@ static Tensor *lower_batch_norm(Builder *b, const Site *site) {
     const Layer *layer = site->layer;
     Tensor *mean = per_channel(b, site, layer->running_mean),
            *variance = per_channel(b, site, layer->running_var);
-    const Expr *centred = SUBTRACT(value_of(b, site->input), value_of(b, mean));
+    Moments moments = {.variance = value_of(b, variance),
+                       .centred = SUBTRACT(value_of(b, site->input), value_of(b, mean))};
     if (b->training) {
         const Expr *share = DIVIDE(row_share(b), NUMBER(site->output.height * site->output.width));
-        Moments moments = measure(b, site->input, mean, share);
-        track(b, mean, value_of(b, moments.mean));
-        track(b, variance, DIVIDE(value_of(b, moments.variance), SUBTRACT(NUMBER(1), share)));
-        centred = value_of(b, moments.centred);
-        variance = moments.variance;
+        moments = measure(b, site->input, mean, share);
+        track(b, mean, moments.mean);
+        track(b, variance, DIVIDE(moments.variance, SUBTRACT(NUMBER(1), share)));
     }
-    Tensor *factor = assign(b, new_like(b, "factor", mean),
-                            MULTIPLY(inverse_deviation(b, value_of(b, variance)),
-                                     value_of(b, per_channel(b, site, layer->weight))));
-    return assign(b, new_like(b, "normal", site->input),
-                  ADD(MULTIPLY(centred, value_of(b, factor)),
-                      value_of(b, per_channel(b, site, layer->bias))));
+    const Expr *weight = value_of(b, per_channel(b, site, layer->weight));
+    const Expr *bias = value_of(b, per_channel(b, site, layer->bias));
+    const Expr *normal = normalised(b, moments, mean, weight, bias);
+    return assign(b, new_like(b, "normal", site->input), normal);
 }
 
 static Tensor *lower_layer_norm(Builder *b, const Site *site) {
-    Tensor *factor = new_per_row(b, "factor");
-    Moments moments = measure(b, site->input, factor, NUMBER(1.0 / shape_size(site->output)));
-    assign(b, factor, inverse_deviation(b, value_of(b, moments.variance)));
+    const Tensor *like = new_per_row(b, "row");
+    Moments moments = measure(b, site->input, like, NUMBER(1.0 / shape_size(site->output)));
+    const Expr *normal = normalised(b, moments, like, NUMBER(1), NUMBER(0));
     const int each_unit[] = {1, site->output.channels, site->output.height, site->output.width};
     Access weight =
         at(parameter(b, site->layer->weight, each_unit), NO_AXIS, AXIS_O, AXIS_Y, AXIS_X);
     Access bias = at(parameter(b, site->layer->bias, each_unit), NO_AXIS, AXIS_O, AXIS_Y, AXIS_X);
-    const Expr *normal = MULTIPLY(value_of(b, moments.centred), value_of(b, factor));
     return assign(b, new_like(b, "normal", site->input),
                   ADD(MULTIPLY(normal, element(b, weight)), element(b, bias)));
 }

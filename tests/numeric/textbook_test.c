@@ -264,6 +264,30 @@ Test(textbook, gradient_vanishes_through_sigmoids) {
     cr_assert(sigmoid > 0 && 1000 * sigmoid < relu, "sigmoid %g, relu %g", sigmoid, relu);
 }
 
+// The loss on two rows whose values are eighths, which floats hold exactly at any of these offsets.
+static double loss_after_normalising(const char *layer, double offset) {
+    constexpr int VALUES = 4000;
+    write_text("net.nn", arena_format(&test_arena,
+                                      "input 1x%d\n%s relu\ndense 1\n"
+                                      "scale none\nbatch 2\n",
+                                      VALUES, layer));
+    FILE *file = fopen("data.csv", "w");
+    for (int i = 0; i < 2 * VALUES; i++)
+        fprintf(file, "%.3f,%s", offset + i * i % 23 / 8.0, (i + 1) % VALUES ? "" : "0\n");
+    fclose(file);
+    TRAIN("--epochs", "1", "--log", "log");
+    return json_field(read_text("log"), "loss");
+}
+
+Test(textbook, normalising_removes_a_large_offset) {
+    static const char *const layers[] = {"batch_norm", "layer_norm"};
+    for (int i = 0; i < COUNT_OF(layers); i++) {
+        double ratio =
+            loss_after_normalising(layers[i], 1e5) / loss_after_normalising(layers[i], 0);
+        cr_assert(fabs(ratio - 1) < 1e-4, "%s changes the loss by %g", layers[i], ratio - 1);
+    }
+}
+
 Test(textbook, a_row_alone_and_in_a_batch) {
     constexpr int ROWS = 300;
     write_text("net.nn", "input 5\ndense 19\nbatch_norm relu\ndropout 0.3\ndense 2 softmax\n");
