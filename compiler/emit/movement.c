@@ -62,8 +62,6 @@ static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
     const char *batch = use_context(body, CONTEXT_BATCH), *rows = row_count(body);
     const char *view = view_text(body, buffer, "first");
     const int inputs = shape_size(body->plan->graph->network->blueprint.signature.input);
-    if (port == PORT_INPUTS && body->routine->prefetches_on_receipt)
-        line(body->out, "prefetch_batch(%s, %d);", batch, inputs);
     if (buffer->in_place) {
         line(body->out, "point_at_rows(%s, %d, %s, %s);", buffer_name(body, buffer),
              body->routine->rows, batch, rows);

@@ -176,6 +176,9 @@ void emit_routine(Writer *out, const RoutineText *text) {
         const Kernel *kernel = &routine->kernels[k];
         if (kernel->waits)
             line(out, "wait_for_team(team);");
+        if (kernel->follows_fetch)
+            line(out, "prefetch_batch(batch, %d);",
+                 shape_size(text->plan->graph->network->blueprint.signature.input));
         if (points_at_rows(kernel))
             line(out, "const float *%s[%d];", kernel->uses[0].buffer->tensor->name, routine->rows);
         bool is_leaders = has_team && !kernel->shared && !points_at_rows(kernel);

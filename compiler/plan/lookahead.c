@@ -6,6 +6,7 @@
 
 constexpr int CYCLES_PER_LINE = 40;
 constexpr int LINES_AT_ONCE = 32;
+constexpr int FEW_ROWS = 4;
 constexpr int MOST_LINES_A_TURN = 4;
 constexpr int LEAST_STREAM_LEAD = 28 * LINE_FLOATS;
 constexpr double LEAST_STREAMED = 1.15; // of the nearest cache: it keeps most of any less
@@ -30,14 +31,27 @@ static int spreading_period(const Kernel *kernel, long lines) {
                                                                                           : 0;
 }
 
+// In a softmax the core waits on a long chain of results, which hides the wait for a new page's
+// address. The waits of several rows hide each other, and are best had at the start.
+static Kernel *idlest_kernel(const Network *network, Routine *routine) {
+    if (network->blueprint.signature.output_kind != OUTPUT_SOFTMAX || routine->rows > FEW_ROWS)
+        return routine->kernels;
+    for (int k = 0; k < routine->kernel_count; k++) {
+        const Step *head = kernel_head(&routine->kernels[k]);
+        if (head && head->reduction == REDUCE_MAX && head->layer >= network->layer_count - 1)
+            return &routine->kernels[k];
+    }
+    return routine->kernels;
+}
+
 void schedule_lookahead(const Graph *graph, Routine *routine) {
     const Signature *signature = &graph->network->blueprint.signature;
     bool has_values = signature->output_kind != OUTPUT_SOFTMAX && !signature->autoencoder;
     int floats = shape_size(signature->input) + (has_values ? signature->output_width : 1);
     double row_lines = divide_up(floats, LINE_FLOATS) + 1, lines = row_lines * routine->rows,
            total = 0;
-    if (lines <= LINES_AT_ONCE) {
-        routine->prefetches_on_receipt = true;
+    if (lines <= LINES_AT_ONCE && routine->kernel_count) {
+        idlest_kernel(graph->network, routine)->follows_fetch = true;
         return;
     }
     for (int k = 0; k < routine->kernel_count; k++)

@@ -97,6 +97,7 @@ typedef struct {
     bool waits;        // for the whole team, before it starts
     Claims claims;
     Fetch lookahead;
+    bool follows_fetch; // of the whole next batch, which is too small to spread over kernels
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
     Stream stream;
 } Kernel;
@@ -106,7 +107,6 @@ typedef struct {
     Kernel *kernels;
     int kernel_count;
     long scratch_floats;
-    bool prefetches_on_receipt; // a batch is so small that no kernel needs to look ahead
 } Routine;
 
 typedef struct {
