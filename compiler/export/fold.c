@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+// In deviations. The layer after it would take a larger mean off its sums, and lose their digits.
+constexpr double FARTHEST_FOLDED_MEAN = 16;
+
 typedef struct {
     double *gains, *shifts;
 } Affine;
@@ -56,20 +59,34 @@ static bool passes_straight_on(const Network *network, int index) {
     return formula && formula->op == OP_ARGUMENT && !is_addend(network, index);
 }
 
+// The nearest layer in that direction that does anything at inference, or null.
+static Layer *neighbour(const Network *network, int index, int direction) {
+    for (int i = index + direction; i >= 0 && i < network->layer_count; i += direction)
+        if (network->layers[i].kind != LAYER_DROPOUT || !passes_straight_on(network, i))
+            return &network->layers[i];
+    return nullptr;
+}
+
+static bool has_near_means(const Trained *trained, const Layer *norm) {
+    const float *means = trained->values[norm->running_mean];
+    const float *variances = trained->values[norm->running_var];
+    for (int c = 0; c < norm->output.channels; c++)
+        if (fabsf(means[c]) > FARTHEST_FOLDED_MEAN * sqrt(variances[c] + NORM_EPSILON))
+            return false;
+    return true;
+}
+
 void fold_batch_norms(Arena *arena, Trained *trained) {
     Network *network = &trained->network;
     Layer *layers = network->layers;
     for (int i = 0; i < network->layer_count; i++) {
         if (layers[i].kind != LAYER_BATCH_NORM)
             continue;
-        int next = i + 1;
-        while (next < network->layer_count && layers[next].kind == LAYER_DROPOUT &&
-               passes_straight_on(network, next))
-            next++;
-        if (i > 0 && layer_weighs(&layers[i - 1]) && passes_straight_on(network, i - 1))
-            absorb(arena, trained, &layers[i], &layers[i - 1]);
-        else if (next < network->layer_count && layer_weighs(&layers[next]) &&
-                 layers[next].padding == 0 && passes_straight_on(network, i))
-            absorb(arena, trained, &layers[i], &layers[next]);
+        Layer *before = neighbour(network, i, -1), *after = neighbour(network, i, 1);
+        if (before && layer_weighs(before) && passes_straight_on(network, (int)(before - layers)))
+            absorb(arena, trained, &layers[i], before);
+        else if (after && layer_weighs(after) && after->padding == 0 &&
+                 passes_straight_on(network, i) && has_near_means(trained, &layers[i]))
+            absorb(arena, trained, &layers[i], after);
     }
 }

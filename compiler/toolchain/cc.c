@@ -93,13 +93,12 @@ const char *compiler_identity(Arena *arena, CommandLine line) {
     return identity;
 }
 
-static bool start(const CommandLine *line, Error *error) {
+static bool start(const CommandLine *line, pid_t *process, Error *error) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO); // ours is for results
-    pid_t process;
-    int cause = posix_spawnp(&process, line->words[0], &actions, nullptr,
-                             (char *const *)line->words, environ);
+    int cause = posix_spawnp(process, line->words[0], &actions, nullptr, (char *const *)line->words,
+                             environ);
     posix_spawn_file_actions_destroy(&actions);
     if (cause == 0)
         return true;
@@ -107,21 +106,33 @@ static bool start(const CommandLine *line, Error *error) {
     return with_hint(error, "install it, or name another in CC (in MPICC for --mpi)");
 }
 
-bool run_compilers(const CommandLine *lines, int count, Error *error) {
+// Whether the next of them to end did well. A shell may have left this process other children.
+static bool await_one(const pid_t *processes, int count) {
+    for (;;) {
+        int status;
+        pid_t ended = wait(&status);
+        if (ended < 0 && errno != EINTR)
+            return false;
+        for (int i = 0; i < count; i++)
+            if (processes[i] == ended)
+                return status == 0;
+    }
+}
+
+bool run_compilers(Arena *arena, const CommandLine *lines, int count, Error *error) {
+    pid_t *processes = ARENA_NEW(arena, pid_t, count);
     signal(SIGCHLD, SIG_DFL); // if it was inherited ignored, `wait` would see no failure
     int cores = usable_cores(1);
     bool well = true;
     for (int started = 0, running = 0; running > 0 || (well && started < count);) {
         if (well && started < count && running < cores) {
-            well = start(&lines[started++], error);
+            well = start(&lines[started], &processes[started], error);
+            started += well;
             running += well;
             continue;
         }
-        int status = 0;
-        if (wait(&status) < 0 && errno == EINTR)
-            continue;
         running--;
-        if (well && status != 0) {
+        if (!await_one(processes, started) && well) {
             fail(error, "the C compiler `%s` failed", lines[0].words[0]);
             well = with_hint(
                 error,

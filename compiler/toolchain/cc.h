@@ -29,6 +29,6 @@ CommandLine with_word(Arena *arena, CommandLine line, const char *word);
 const char *compiler_identity(Arena *arena, CommandLine line);
 
 // Runs the lines, as many at once as there are cores.
-bool run_compilers(const CommandLine *lines, int count, Error *error);
+bool run_compilers(Arena *arena, const CommandLine *lines, int count, Error *error);
 
 #endif

@@ -63,7 +63,7 @@ typedef struct {
     int count;
 } Sources;
 
-// A long network goes in a file for each core.
+// A long network goes in several files, which as many cores compile.
 static int count_files(const Plan *plan) {
     double kernels = 0;
     for (ProgramKind kind = 0; kind < PROGRAM_KINDS; kind++)
@@ -106,7 +106,7 @@ static bool make_objects(const Compilation *job, const Sources *sources, const c
     for (int i = 0; i < sources->count; i++)
         lines[i] = with_output(job, with_word(job->arena, line_for(job, sources, i), "-c"),
                                object_path(job, folder, i));
-    return run_compilers(lines, sources->count, error);
+    return run_compilers(job->arena, lines, sources->count, error);
 }
 
 static bool make_library(const Compilation *job, const Sources *sources, const char *folder,
@@ -116,7 +116,7 @@ static bool make_library(const Compilation *job, const Sources *sources, const c
     CommandLine line = sources->count > 1 ? with_objects(job, job->compiler, sources->folder)
                                           : line_for(job, sources, 0);
     line = with_output(job, with_word(job->arena, line, "-shared"), PATH_IN(folder, "network"));
-    return run_compilers(&line, 1, error);
+    return run_compilers(job->arena, &line, 1, error);
 }
 
 static bool compile(const char *folder, void *context, Error *error) {
@@ -191,7 +191,7 @@ static bool link_trainer(const Compilation *job, const char *network, const char
     CommandLine line = with_output(job, job->compiler, PATH_IN(folder, "trainer"));
     line = with_objects(job, with_objects(job, line, network), runtime);
     line = with_flags(arena, line, RUNTIME_LIBRARIES);
-    bool linked = run_compilers(&line, 1, error) &&
+    bool linked = run_compilers(job->arena, &line, 1, error) &&
                   install_program(arena, PATH_IN(folder, "trainer"), path, error);
     remove_folder(folder);
     return linked;

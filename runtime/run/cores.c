@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 static char *text_of(Arena *arena, const char *folder, const char *name) {
     Contents contents;
     const char *path = arena_format(arena, "%s/%s", folder, name);
@@ -48,10 +52,16 @@ static double quota_in_cores(void) {
     return cores;
 }
 
+static int allowed_cores(void) {
+#ifdef _OPENMP
+    if (omp_get_proc_bind() != omp_proc_bind_false) // it has tied this thread to one of them
+        return omp_get_num_procs();
+#endif
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
 int usable_cores(int processes) {
     double cores = fmin((double)sysconf(_SC_NPROCESSORS_ONLN), quota_in_cores()) / processes;
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        cores = fmin(cores, CPU_COUNT(&allowed));
-    return cores < 1 ? 1 : (int)cores;
+    return (int)fmax(1, fmin(cores, allowed_cores()));
 }

@@ -33,16 +33,22 @@ typedef struct {
     bool shares_core; // with the member that last woke it
 } Member;
 
+// A number that members wait to see change.
+typedef struct {
+    atomic_uint value;
+    atomic_int sleepers;
+    pthread_cond_t changed;
+} Signal;
+
 // Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
     alignas(CACHE_LINE) atomic_int arrived;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
     int wakers_core; // under the lock
 
-    alignas(CACHE_LINE) atomic_uint round; // of the barrier
-    atomic_uint posting;
-    atomic_int sleepers;
+    alignas(CACHE_LINE) Signal round; // of the barrier
+    Signal posting;
+    Signal growth; // of the team, which is all that wakes the members who are not in it
     bool has_core_each;
     int size;
     Team leader;
@@ -72,10 +78,10 @@ static void set_float_mode(uint64_t) {}
 static void relax(void) {}
 #endif
 
-static bool spin_past(atomic_uint *signal, unsigned seen, double deadline) {
+static bool spin_past(Signal *signal, unsigned seen, double deadline) {
     do {
         for (int i = 0; i < SPINS_PER_LOOK_AT_CLOCK; i++) {
-            if (atomic_load_explicit(signal, memory_order_acquire) != seen)
+            if (atomic_load_explicit(&signal->value, memory_order_acquire) != seen)
                 return true;
             relax();
         }
@@ -84,39 +90,38 @@ static bool spin_past(atomic_uint *signal, unsigned seen, double deadline) {
 }
 
 // Sleeping yields the core, and lets the system move a member that is kept waiting onto it.
-static void sleep_past(Member *member, atomic_uint *signal, unsigned seen) {
+static void sleep_past(Member *member, Signal *signal, unsigned seen) {
     Crew *crew = member->crew;
     pthread_mutex_lock(&crew->lock);
-    crew->sleepers++;
-    while (*signal == seen)
-        pthread_cond_wait(&crew->changed, &crew->lock);
-    crew->sleepers--;
+    signal->sleepers++;
+    while (signal->value == seen)
+        pthread_cond_wait(&signal->changed, &crew->lock);
+    signal->sleepers--;
     member->shares_core = crew->wakers_core == sched_getcpu();
     pthread_mutex_unlock(&crew->lock);
 }
 
 // To spin on a shared core would only hold up the member that is awaited.
-static void wait_past(Member *member, atomic_uint *signal, unsigned seen, double since,
-                      double worked) {
+static void wait_past(Member *member, Signal *signal, unsigned seen, double since, double worked) {
     bool spins = member->crew->has_core_each && !member->shares_core;
     if (!spins || !spin_past(signal, seen, since + clamp(worked, SHORTEST_SPIN, LONGEST_SPIN)))
         sleep_past(member, signal, seen);
 }
 
-static void announce(Crew *crew, atomic_uint *signal, unsigned value) {
-    *signal = value;
-    if (!crew->sleepers)
+static void announce(Crew *crew, Signal *signal, unsigned value) {
+    signal->value = value;
+    if (!signal->sleepers)
         return;
     pthread_mutex_lock(&crew->lock); // a sleeper that was counted is then waiting
     crew->wakers_core = sched_getcpu();
     pthread_mutex_unlock(&crew->lock);
-    pthread_cond_broadcast(&crew->changed);
+    pthread_cond_broadcast(&signal->changed);
 }
 
 static void wait_for_all(const Team *team) {
     Member *member = team->shared;
     Crew *crew = member->crew;
-    unsigned round = crew->round;
+    unsigned round = crew->round.value;
     if (++crew->arrived == team->size) {
         atomic_store_explicit(&crew->arrived, 0, memory_order_relaxed);
         announce(crew, &crew->round, round + 1);
@@ -153,8 +158,10 @@ static void post(Crew *crew, void (*job)(void *context, const Team *team), void 
     crew->context = context;
     if (crew->leader.size == 1)
         return;
-    unsigned jobs = crew->posting / POSTING_UNIT + 1;
-    announce(crew, &crew->posting, jobs * POSTING_UNIT + crew->leader.size);
+    unsigned last = crew->posting.value, size = crew->leader.size;
+    announce(crew, &crew->posting, (last / POSTING_UNIT + 1) * POSTING_UNIT + size);
+    if (size > last % POSTING_UNIT)
+        announce(crew, &crew->growth, crew->growth.value + 1);
 }
 
 void crew_run(Crew *crew, void (*job)(void *context, const Team *team), void *context) {
@@ -177,18 +184,17 @@ void crew_employ(Crew *crew, int members) {
 }
 
 static void follow(Crew *crew, Team team) {
-    for (unsigned seen = 0;;) {
-        if (team.member < team.size)
-            wait_past(team.shared, &crew->posting, seen, seconds_now(), 0);
-        else
-            sleep_past(team.shared, &crew->posting, seen);
-        seen = crew->posting;
-        team.size = (int)(seen % POSTING_UNIT);
-        if (team.member >= team.size)
+    for (;;) {
+        unsigned growths = crew->growth.value, posting = crew->posting.value;
+        team.size = (int)(posting % POSTING_UNIT);
+        if (team.member >= team.size) {
+            sleep_past(team.shared, &crew->growth, growths);
             continue;
+        }
         if (!crew->job)
             return;
         take_part(crew, team);
+        wait_past(team.shared, &crew->posting, posting, seconds_now(), 0);
     }
 }
 
@@ -208,7 +214,10 @@ static void serve(Crew *crew, Team team, void (*lead)(Crew *crew, void *context)
 }
 
 void crew_lead(CrewRequest request, void (*lead)(Crew *crew, void *context), void *context) {
-    Crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    Crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                 .round.changed = PTHREAD_COND_INITIALIZER,
+                 .posting.changed = PTHREAD_COND_INITIALIZER,
+                 .growth.changed = PTHREAD_COND_INITIALIZER};
     Team team = {.size = 1, .wait = wait_for_all};
     if (request.machines.count > 1)
         team.sum_over_machines = machines_sum_floats;

@@ -24,7 +24,7 @@
 #if defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINED static __attribute__((noinline, unused))
-#define ANNEXED __attribute__((visibility("hidden"))) // a kernel that has a file of its own
+#define ANNEXED __attribute__((visibility("hidden"))) // a kernel that another file calls
 #define ALIGNED __attribute__((aligned(LANES > 1 ? 64 : sizeof(float)))) // to a cache line
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(count) PRAGMA(GCC unroll count)

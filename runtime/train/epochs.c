@@ -170,6 +170,7 @@ static RunEnd train_epoch(Loop *loop) {
     if (!run->options->no_shuffle)
         shuffle_rows(random_stream(run->settings.seed, FOR_SHUFFLE, epoch), run->training.rows,
                      run->training.count, dataset_block_rows(run->training.dataset), loop->order);
+    run->state.epoch_seconds += lap(loop); // apart from the first stretch, which the governor times
     while (run->state.epochs_done == epoch) {
         if (loop->interrupted)
             return RUN_INTERRUPTED;

@@ -27,10 +27,10 @@ static void end_trial(Governor *governor, double speed, double now) {
 
 static void start_trial(Governor *governor, double speed, double cores) {
     int threads = governor->threads;
-    if (threads > 1 && cores < healthy_share * threads)
-        governor->threads = (int)clamp(round(cores), 1, threads - 1);
-    else if (threads == 1 || (governor->growing && threads < governor->most))
+    if (threads == 1 || (governor->growing && threads < governor->most))
         governor->threads = (int)fmin(2 * threads, governor->most);
+    else if (cores < healthy_share * threads)
+        governor->threads = (int)clamp(round(cores), 1, threads - 1);
     else
         governor->threads = threads / 2;
     governor->former_threads = threads;

@@ -56,10 +56,14 @@ static bool check_before_work(const Run *run, Error *error) {
 static bool check_same_data(const Run *run, Error *error) {
     if (run->machines.count == 1)
         return true;
-    uint32_t ours = dataset_checksum(run->training.dataset) ^ run->start_checksum, first = ours;
-    machines_share(&first, sizeof first);
-    return ours == first || fail_at(error, run->options->data, 0,
-                                    "rank %d read other data than rank 0", run->machines.rank);
+    const Options *options = run->options;
+    uint32_t ours[] = {dataset_checksum(run->training.dataset) ^ run->start_checksum,
+                       options->valid ? dataset_checksum(run->validation.dataset) : 0};
+    uint32_t first[] = {ours[0], ours[1]};
+    machines_share(first, sizeof first);
+    return memcmp(ours, first, sizeof ours) == 0 ||
+           fail_at(error, ours[0] != first[0] ? options->data : options->valid, 0,
+                   "rank %d read other data than rank 0", run->machines.rank);
 }
 
 static bool save_results(Run *run, const Checkpoint *checkpoint, Error *error) {

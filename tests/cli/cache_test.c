@@ -130,6 +130,14 @@ Test(cache, what_a_killed_run_left_is_never_used_and_later_removed) {
     cr_assert(eq(int, entry_count(), 1));
 }
 
+// As after `<(…)`. The shell's own child ends while the compiler is at work.
+Test(cache, an_inherited_child_is_not_taken_for_the_compiler) {
+    write_compiler("echo >begun; until [ -e ended ]; do sleep 0.01; done");
+    RUN_OK("sh", "-c", "(until [ -e begun ]; do sleep 0.01; done; echo >ended) & exec \"$@\"", "sh",
+           TRAIN_ARGUMENTS, "model");
+    cr_assert(eq(int, compilations_to_train(), 0));
+}
+
 Test(cache, an_absent_or_failing_compiler_is_named_and_damages_nothing) {
     write_text("model", "earlier");
     write_compiler("echo out of cheese; exit 1");

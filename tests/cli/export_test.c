@@ -123,6 +123,24 @@ Test(export, huge_logits_give_probabilities) {
     }
 }
 
+Test(export, a_mean_far_from_0_is_taken_off_before_any_product) {
+    import_model("net.nn", "input 1\nn: batch_norm\nd: dense 1\nscale none\n",
+                 "{\"n.weight\": [1], \"n.bias\": [0], \"n.running_mean\": [4000000],"
+                 "\"n.running_var\": [9], \"d.weight\": [[0.9]], \"d.bias\": [0]}");
+    write_text("inputs.txt", "4000001 3999997");
+    build_export(WITH_TCC, "");
+    assert_close("predict", numbers_in(run_export("predict")), numbers_in("0.3 -0.9"), 1e-5);
+}
+
+Test(export, a_norm_folds_back_across_a_dropout) {
+    write_signals(110, 5, 3);
+    train_model("network net\ninput 5\ndense 9\ndropout 0.2\nbatch_norm relu\ndense 3 softmax\n");
+    EXPORT(nullptr);
+    cr_assert(strstr(read_text("out/net.c"), "running_var") == nullptr);
+    build_export(WITH_TCC, "");
+    assert_predicts(true);
+}
+
 Test(export, timestamps_need_double_and_then_keep_their_variation) {
     write_text("data.csv", "t,y\n1700000000,0\n1700000001,1\n1700000002,2\n1700000003,3\n");
     write_text("inputs.txt", "1700000000 1700000001 1700000002 1700000003");

@@ -60,6 +60,16 @@ static void check_one_ranks_end_stops_all_and_resumes(void) {
     cr_assert(files_are_equal("m", "whole"));
 }
 
+static void check_ranks_must_read_the_same(void) {
+    RUN_OK("sh", "-c", "cp data.csv 0.csv && head -n 60 data.csv >1.csv");
+    const char *const scripts[] = {
+        "exec ./trainer train $OMPI_COMM_WORLD_RANK.csv -o m",
+        "exec ./trainer train data.csv --valid $OMPI_COMM_WORLD_RANK.csv -o m"};
+    for (int i = 0; i < COUNT_OF(scripts); i++)
+        assert_contains(RUN("mpirun", "--oversubscribe", "-n", "2", "sh", "-c", scripts[i]).err,
+                        "1.csv: error: rank 1 read other data");
+}
+
 Test(mpi, ranks_train_as_one) {
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
     setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
@@ -75,6 +85,7 @@ Test(mpi, ranks_train_as_one) {
     RUN_OK("bakeprop", "build", "net.nn", "--mpi", "-o", "trainer");
     check_ranks_agree_with_one_process();
     check_one_ranks_end_stops_all_and_resumes();
+    check_ranks_must_read_the_same();
 
     Outcome failed = RUN(ON_RANKS("3", "absent.csv", "-o", "m"));
     cr_assert(failed.status == 1 && count_of_text(failed.err, "absent.csv") == 1, "%s", failed.err);

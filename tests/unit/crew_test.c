@@ -8,6 +8,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 constexpr int MOST_MEMBERS = 8;
 constexpr int ROUNDS = 300;
@@ -65,6 +66,27 @@ static void lead_changing_teams(Crew *crew, void *) {
 
 Test(crew, gives_each_job_to_the_members_it_employs) {
     crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_changing_teams, nullptr);
+}
+
+static void note_switches(void *context, const Team *team) {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    ((long *)context)[team->member] = usage.ru_nvcsw;
+}
+
+static void lead_half_the_crew(Crew *crew, void *) {
+    long before[4], after[4];
+    crew_run(crew, note_switches, before);
+    crew_employ(crew, 2);
+    for (int job = 0; job < 50; job++)
+        crew_run(crew, march, &(Tally){});
+    crew_employ(crew, 4);
+    crew_run(crew, note_switches, after);
+    cr_assert(lt(long, after[3] - before[3], 20), "an idle member was woken again and again");
+}
+
+Test(crew, lets_the_other_members_sleep) {
+    crew_lead((CrewRequest){4, 4, ONE_MACHINE}, lead_half_the_crew, nullptr);
 }
 
 // The speed of a team whose members go at these speeds, once its portions have had time to settle.
@@ -151,6 +173,19 @@ Test(crew, finds_the_fastest_count_when_no_core_is_busy) {
         cr_assert(speed_on_distant_cores(near, 60) > 0.97 * near, "%d near cores", near);
     cr_assert(speed_on_distant_cores(8, 1) > 0.9 * 8, "a short run finds it soon enough");
     cr_assert(speed_on_distant_cores(16, 1) > 0.97 * 16, "and loses little by looking");
+}
+
+// Time spent on one thread, or on the disk, makes a team look as if it lacked cores.
+Test(crew, grows_back_though_its_threads_are_often_idle) {
+    Governor governor = governor_start(16);
+    governor.threads = 4;
+    double used = 0, rows = 0;
+    for (int stretch = 1; stretch <= 3000; stretch++) {
+        used += 0.02 * 0.7 * governor.threads;
+        rows += governor.threads;
+        governor_observe(&governor, 0.02 * governor.threads, 0.02, stretch * 0.02, used);
+    }
+    cr_assert(gt(dbl, rows / 3000, 15));
 }
 
 Test(crew, a_brief_stall_does_not_keep_threads_idle) {

@@ -82,7 +82,7 @@ float name_train(name_state *state, const Input *inputs, const float *targets, s
     float loss = 0.0f;
     View trial = view_of(aligned_memory(state) + PERSISTENT_FLOATS, INPUT_UNITS, 1, 0, 1, 1);
     for (size_t row = 0; row < rows; row++)
-        if (!encode_row(trial, 0, inputs + row * NAME_INPUTS) ||
+        if (rows < FEWEST_STEP_ROWS || !encode_row(trial, 0, inputs + row * NAME_INPUTS) ||
             (NAME_TARGETS > 0 && !accepts_targets(targets + row * NAME_TARGETS))) {
             fill_with_nan(&loss, 1);
             return loss;
@@ -90,7 +90,7 @@ float name_train(name_state *state, const Input *inputs, const float *targets, s
     const size_t batch = NAME_BATCH > 0 ? (size_t)NAME_BATCH : rows;
     if (rows > 0 && rows % batch < FEWEST_STEP_ROWS)
         rows -= rows % batch; // batch_norm learns nothing from a lone row
-    for (size_t done = 0; done < rows && rows >= FEWEST_STEP_ROWS; done += batch) {
+    for (size_t done = 0; done < rows; done += batch) {
         size_t count = rows - done < batch ? rows - done : batch;
         loss +=
             (float)count / (float)rows *

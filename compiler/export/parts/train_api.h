@@ -12,7 +12,8 @@ void name_state_init(name_state *state);
 
 // Learns from the rows in order, NAME_BATCH at a time (0: all at once), and returns their mean
 // loss. Each has NAME_TARGETS targets: a class's index, or values in the data's units. If any row
-// has an undeclared gap, category or class, it returns NaN and learns nothing.
+// has an undeclared gap, category or class, it returns NaN and learns nothing. So it does for
+// one row alone, if the network has a batch_norm.
 float name_train(name_state *state, const Input *inputs, const float *targets, size_t rows);
 
 void name_state_predict(name_state *state, const Input *input, float *output);
