@@ -53,12 +53,6 @@ static void absorb(Arena *arena, Trained *trained, Layer *norm, Layer *host) {
     norm->activation = linear;
 }
 
-// Whether nothing but the next layer sees a layer's output, and sees it with no activation.
-static bool passes_straight_on(const Network *network, int index) {
-    const Expr *formula = network->layers[index].activation.formula;
-    return formula && formula->op == OP_ARGUMENT && !is_addend(network, index);
-}
-
 // The nearest layer in that direction that does anything at inference, or null.
 static Layer *neighbour(const Network *network, int index, int direction) {
     for (int i = index + direction; i >= 0 && i < network->layer_count; i += direction)

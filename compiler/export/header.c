@@ -89,7 +89,8 @@ static void describe_outputs(const Header *header) {
     const Schema *schema = header->export->schema;
     const Signature *signature = &header->blueprint->signature;
     int width = signature->output_width;
-    comment(out, "Outputs, all NaN if an input is a gap or category that was not declared:");
+    comment(out,
+            "Outputs, all NaN for an infinity, or for a gap or category that is not accepted:");
     if (width > MOST_LISTED_UNITS) {
         comment(out, "  %d %s", width,
                 schema->task == TASK_REGRESSION ? "values" : "probabilities");
@@ -107,8 +108,11 @@ static void describe_outputs(const Header *header) {
 static void describe_costs(const Header *header) {
     Writer *out = header->out;
     const Export *export = header->export;
-    comment(out, "Bytes of constant weights, and of stack for %s_predict and %s_predict_batch:",
-            export->name, export->name);
+    comment(out,
+            "Bytes of flash for the weights, and of stack for each function's scratch. The code "
+            "and the C compiler's own frames come on top.");
+    comment(out, "  %-8s %10s %10s %14s%s", "", "weights", "predict", "predict_batch",
+            export->gradient ? "   gradient" : "");
     for (int i = 0; i < export->plan_count; i++) {
         const Plan *plan = export->plans[i];
         long weights = 0, one_row = plan->routines[PROGRAM_INFER_ONE].scratch_floats;
@@ -116,8 +120,11 @@ static void describe_costs(const Header *header) {
             if (plan->graph->parameters[k])
                 weights += plan->persistent[plan->graph->parameters[k]->id]->floats;
         long batch = export_batch_rows(plan) > 1 ? plan->routines[PROGRAM_INFER].scratch_floats : 0;
-        comment(out, "  %-8s %10zu %8zu %8zu", plan->isa->name, weights * sizeof(float),
-                one_row * sizeof(float), (one_row + batch) * sizeof(float));
+        long gradient = one_row + plan->routines[PROGRAM_DIFFERENTIATE].scratch_floats +
+                        shape_size(header->blueprint->signature.input);
+        comment(out, "  %-8s %10zu %10zu %14zu%s", plan->isa->name, weights * sizeof(float),
+                one_row * sizeof(float), (one_row + batch) * sizeof(float),
+                export->gradient ? FORMAT(out, " %10zu", gradient * sizeof(float)) : "");
     }
 }
 

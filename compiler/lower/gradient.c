@@ -127,8 +127,11 @@ static Tensor *settle(Builder *b, const Pass *pass, const Claim *claim, Step *st
 static void settle_waiting(Builder *b, Pass *pass) {
     for (int i = 0; i < pass->waiting_count; i++) {
         const Claim *claim = &pass->waiting[i];
-        Tensor *gradient = settle(b, pass, claim, settling_step(b, pass, claim));
-        Gradient ready = {claim->operand.tensor, gradient, claim->step->layer,
+        Tensor *parameter = claim->operand.tensor;
+        Tensor *gradient = parameter->cancels
+                               ? assign(b, new_gradient(b, parameter), NUMBER(0))
+                               : settle(b, pass, claim, settling_step(b, pass, claim));
+        Gradient ready = {parameter, gradient, claim->step->layer,
                           .of_all_machines = !claim->step->result.tensor->has_rows};
         pass->backward->deliver(b, ready, pass->backward->context);
     }

@@ -35,6 +35,7 @@ typedef struct Tensor {
     int moments;                  // the optimizer's tensors that lie behind it
     bool updated;                 // by the optimizer
     bool decays;                  // l2 applies to it
+    bool cancels;                 // out of the loss, so its gradient is 0 and not rounding noise
     bool packed;                  // its elements are bits, not numbers
     double density;               // a guess at the share of its elements that are not 0
     int *operands, operand_count; // those that read it

@@ -61,8 +61,12 @@ static Tensor *weigh(Builder *b, const Site *site, Access input, int height, int
         dot = lower_max_pool(b, &(Site){site->pool, dot, .output = site->pool->output});
     if (layer->bias == NO_PARAMETER)
         return dot;
-    return assign(b, new_like(b, "biased", dot),
-                  ADD(value_of(b, dot), value_of(b, per_channel(b, site, layer->bias))));
+    // Adam would magnify the noise, and set such a bias wandering.
+    const Network *network = b->graph->network;
+    Tensor *bias = per_channel(b, site, layer->bias);
+    bias->cancels = b->layer + 1 < network->layer_count && layer[1].kind == LAYER_BATCH_NORM &&
+                    passes_straight_on(network, b->layer);
+    return assign(b, new_like(b, "biased", dot), ADD(value_of(b, dot), value_of(b, bias)));
 }
 
 // A dense layer after an image is a convolution whose window is all of it.
@@ -237,6 +241,11 @@ bool is_addend(const Network *network, int index) {
         if (network->layers[i].kind == LAYER_ADD && network->layers[i].addend == index)
             return true;
     return false;
+}
+
+bool passes_straight_on(const Network *network, int index) {
+    const Expr *formula = network->layers[index].activation.formula;
+    return formula && formula->op == OP_ARGUMENT && !is_addend(network, index);
 }
 
 // The largest of a window is the same before a bias and a rising activation as after them, and

@@ -17,6 +17,8 @@ static inline bool layer_weighs(const Layer *layer) {
 
 // Whether a later `add` reads the layer's output.
 bool is_addend(const Network *network, int index);
+// Whether nothing but the next layer sees a layer's output, and sees it with no activation.
+bool passes_straight_on(const Network *network, int index);
 // Whether it is a dense layer that takes the network's input, which then has no need of a shape.
 bool layer_sees_flat_input(const Network *network, int layer);
 

@@ -77,6 +77,16 @@ Test(trainable, batch_norm_leaves_out_a_lone_row) {
     assert_learns_as_the_trainer("input 2x7\nconv 3(frozen = true)\nbatch_norm tanh\n"
                                  "dense 3 softmax\nbatch 8\noptimizer sgd(rate = 0.1)\n",
                                  WITH_TCC, true);
+    write_text("main.c",
+               "#include \"out/net.c\"\n"
+               "int main(void) {\n"
+               "    static net_state state;\n"
+               "    static float inputs[2 * NET_INPUTS], classes[2];\n"
+               "    net_state_init(&state);\n"
+               "    return !isnan(net_train(&state, inputs, classes, 1)) ||\n"
+               "           isnan(net_train(&state, inputs, classes, 2)) || state.steps != 1;\n"
+               "}\n");
+    RUN_OK("tcc", "-lm", "-run", "main.c");
 }
 
 Test(trainable, autoencoder) {

@@ -119,6 +119,15 @@ static void check_same_bytes_on_any_number_of_threads(const char *precision) {
     }
 }
 
+Test(train, uses_as_many_threads_when_openmp_binds_them) {
+    write_blobs("input 2\ndense 300 relu\ndense 300 relu\ndense 3 softmax\nbatch 200\nepochs 1\n",
+                400);
+    bool shared = strstr(expect_success(TRAIN_NET("-o", "model")).err, "threads");
+    setenv("OMP_PROC_BIND", "true", 1);
+    cr_assert(
+        eq(int, (bool)strstr(expect_success(TRAIN_NET("-o", "model")).err, "threads"), shared));
+}
+
 Test(train, gives_the_same_bytes_on_any_number_of_threads) {
     check_same_bytes_on_any_number_of_threads("f32");
 }

@@ -288,6 +288,13 @@ Test(textbook, normalising_removes_a_large_offset) {
     }
 }
 
+Test(textbook, a_bias_that_batch_norm_cancels_stays_where_it_is) {
+    write_text("net.nn", "input 5\ndense 3\nbatch_norm relu\ndense 2 softmax\noptimizer adam\n");
+    write_two_classes("data.csv", 5, 300, 4);
+    TRAIN("--epochs", "5");
+    assert_near(tensor("model", "layer1.bias"), NUMBERS(0, 0, 0), 0);
+}
+
 Test(textbook, a_row_alone_and_in_a_batch) {
     constexpr int ROWS = 300;
     write_text("net.nn", "input 5\ndense 19\nbatch_norm relu\ndropout 0.3\ndense 2 softmax\n");
