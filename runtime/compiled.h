@@ -36,7 +36,8 @@ typedef struct {
     int useful_threads;        // how many threads pay; if 1, the code ignores its Team
 
     // Each function works in one block of this many floats, zeroed and aligned to 64 bytes at the
-    // start. Between steps, only the parameters and their moments in it matter.
+    // start. Between steps, only the parameters and their moments in it matter, unless
+    // a batch says that it `follows`.
     size_t memory_floats;
 
     // Takes 1 to learn_rows rows (0 too if distributed), and returns to member 0 their part of the

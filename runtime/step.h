@@ -4,6 +4,7 @@
 
 #include "runtime/pace.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,12 +22,13 @@ typedef struct {
     TargetForm target_form;
     const uint32_t *order;
     int rows;
-    int upcoming; // how many entries after order[rows - 1] later calls will use: a prefetch hint
+    int upcoming; // how many entries after order[rows - 1] later calls will use, or else 0
 
     // For training. One step's rows may be spread over several calls, or over several machines.
     int first_row;        // the place of order[0] in the step
     float row_share;      // 1 / the rows in the step
     uint32_t dropout_key; // new for each step
+    bool follows;         // the last call had this row as upcoming, and the memory is as it left it
 } Batch;
 
 // Every thread of a team makes the same call with its own Team, and returns when all are done.

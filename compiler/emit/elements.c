@@ -90,9 +90,10 @@ static void add_panels(Body *body, const Stage *stage, const Access *access, con
 }
 
 const char *row_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
+    const char *row =
+        body->kernel->on_the_way ? "1" : index_text(body, stage, access, point, (long[DIMS]){1});
     return FORMAT(body->out, "%s[%s]",
-                  buffer_name(body, kernel_buffer(body->kernel, stage, access)),
-                  index_text(body, stage, access, point, (long[DIMS]){1}));
+                  buffer_name(body, kernel_buffer(body->kernel, stage, access)), row);
 }
 
 const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point) {

@@ -63,8 +63,10 @@ static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
     const char *view = view_text(body, buffer, "first");
     const int inputs = shape_size(body->plan->graph->network->blueprint.signature.input);
     if (buffer->in_place) {
+        bool with_next = overlaps_steps(body->routine);
         line(body->out, "point_at_rows(%s, %d, %s, %s);", buffer_name(body, buffer),
-             body->routine->rows, batch, rows);
+             body->routine->rows + with_next, batch,
+             with_next ? "1 + (batch->upcoming > 0)" : rows);
         return;
     }
     open_loop(body, "first", rows, body->plan->isa->lanes);

@@ -90,6 +90,8 @@ static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel)
         comment(out, "transpose %s", kernel->uses[0].buffer->tensor->name);
         return;
     }
+    if (kernel->on_the_way)
+        comment(out, "Updates each weight, and then uses it for the next step's row:");
     if (step_computes(head) && head->layer < network->layer_count)
         comment(out, "%s", network->layers[head->layer].text);
     else if (step_computes(head))
@@ -180,9 +182,14 @@ void emit_routine(Writer *out, const RoutineText *text) {
             line(out, "prefetch_batch(batch, %d);",
                  shape_size(text->plan->graph->network->blueprint.signature.input));
         if (points_at_rows(kernel))
-            line(out, "const float *%s[%d];", kernel->uses[0].buffer->tensor->name, routine->rows);
+            line(out, "const float *%s[%d];", kernel->uses[0].buffer->tensor->name,
+                 routine->rows + overlaps_steps(routine));
         bool is_leaders = has_team && !kernel->shared && !points_at_rows(kernel);
-        line(out, "%s%s", is_leaders ? "if (team->member == 0) " : "", calls[k]);
+        line(out, "%s%s",
+             is_leaders            ? "if (team->member == 0) "
+             : kernel->may_be_done ? "if (!batch->follows) "
+                                   : "",
+             calls[k]);
     }
     if (has_team)
         line(out, "wait_for_team(team);");

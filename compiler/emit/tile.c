@@ -46,6 +46,21 @@ static const char *accumulator_type(const Tile *tile) {
     return tile->head->reduction == REDUCE_BYTES ? "bits" : "vec";
 }
 
+static void finish_point(Body *body, const Point *point, const char *sum);
+
+// In a scope of its own, since the weights that it loads are then out of date.
+static void update_on_the_way(Body *body, Point point) {
+    const Kernel *kernel = body->kernel;
+    int named = body->value_count;
+    body->kernel = kernel->on_the_way;
+    point.results = new_point(body).results;
+    line(body->out, "{");
+    finish_point(body, &point, nullptr);
+    line(body->out, "}");
+    body->kernel = kernel;
+    body->value_count = named;
+}
+
 // `valid` counts the lanes that lie within the lane axis, or is null if all do.
 static void accumulate(const Tile *tile, int ways, const char *valid) {
     Body *body = tile->body;
@@ -61,6 +76,8 @@ static void accumulate(const Tile *tile, int ways, const char *valid) {
         for (int p = 0; p < tile->point_count; p++) {
             Point point = tile->points[p];
             point.shifts[axis] = way * unit_of(body, axis);
+            if (body->kernel->on_the_way)
+                update_on_the_way(body, point);
             const char *sum = accumulator(tile, p, way);
             const char *next = accumulation_text(body, body->kernel->stages, &point, sum);
             if (valid)

@@ -40,7 +40,7 @@ typedef struct {
     Routine connected;
 } Wiring;
 
-static void add_use(Arena *arena, Kernel *kernel, Use use) {
+void add_use(Arena *arena, Kernel *kernel, Use use) {
     for (Use *same = kernel->uses; same < kernel->uses + kernel->use_count; same++)
         if (same->buffer == use.buffer) {
             same->written |= use.written;

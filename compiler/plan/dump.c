@@ -43,6 +43,8 @@ static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
     }
     for (int c = 0; c < kernel->claims.count; c++)
         fprintf(out, "    claims %s\n", kernel->claims.buffers[c]->tensor->name);
+    if (kernel->on_the_way)
+        fprintf(out, "    updates the weights as it reads them, and works on the next row\n");
     if (!kernel->stage_count)
         fprintf(out, "    transpose %s\n", kernel->uses[0].buffer->tensor->name);
     for (int s = 0; s < kernel->stage_count; s++)

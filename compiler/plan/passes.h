@@ -11,6 +11,8 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
 // Spares the copy of the inputs, which may be null, if every reader can do without it.
 void leave_in_place(Routine *routine, const Tensor *inputs);
+// Has the end of a one-row step begin the next, where it can.
+void overlap_steps(Arena *arena, const Plan *plan, Routine *routine);
 // Gives scratch buffers their offsets. Those that are never alive together share memory.
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine);
 // How many threads would make the routine faster.
@@ -32,6 +34,8 @@ void schedule_streams(const Plan *plan, Routine *routine);
 
 // Picks among each shared kernel's divisible axes.
 void choose_owners(Arena *arena, const Plan *plan, Routine *routine);
+// Merges it with any other use that the kernel has of that buffer.
+void add_use(Arena *arena, Kernel *kernel, Use use);
 void cut_into_panels(const Isa *isa, Buffer *buffer, int width);
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
 

@@ -69,14 +69,16 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
             share_kernels(arena, plan, routine);
     }
     cut_panels(arena, plan);
+    if (request.hosted) {
+        schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
+        overlap_steps(arena, plan, &plan->routines[PROGRAM_LEARN]);
+    }
     for (Routine *routine = plan->routines; routine < plan->routines + PROGRAM_KINDS; routine++) {
         place_scratch(arena, plan, routine);
         place_waits(routine);
         if (routine->scratch_floats > plan->scratch_floats)
             plan->scratch_floats = routine->scratch_floats;
     }
-    if (request.hosted)
-        schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
     schedule_claims(arena, graph, &plan->routines[PROGRAM_LEARN]);
     schedule_weight_fetches(plan, &plan->routines[PROGRAM_LEARN]);
     place_persistent(arena, plan, inner);

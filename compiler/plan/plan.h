@@ -80,7 +80,7 @@ typedef struct {
 } Stream;
 
 // One function of the generated code: a step with the maps that finish it, or a transposition.
-typedef struct {
+typedef struct Kernel {
     Stage *stages; // none in a transposition, which copies uses[0] to uses[1]
     int stage_count;
     Nest nest;
@@ -100,6 +100,10 @@ typedef struct {
     bool follows_fetch; // of the whole next batch, which is too small to spread over kernels
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
     Stream stream;
+
+    // An update of each weight, just before it is read. The kernel then works on the next row.
+    const struct Kernel *on_the_way;
+    bool may_be_done; // by such a kernel, in the step before
 } Kernel;
 
 typedef struct {
@@ -132,15 +136,21 @@ static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : nullptr;
 }
 
-// A call to a shorter kernel would show in the time. To inline a longer only slows the C compiler.
+// A call to a shorter kernel would show in the time. To inline a longer only slows the C compiler,
+// and one that seldom runs would crowd the others' registers.
 constexpr int LONGEST_INLINED_KERNEL = 1500; // cycles
 static inline bool kernel_is_long(const Kernel *kernel) {
-    return kernel->cycles > LONGEST_INLINED_KERNEL;
+    return kernel->cycles > LONGEST_INLINED_KERNEL || kernel->may_be_done;
 }
 
 // It receives inputs that stay in place. Each member makes its own table of their rows.
 static inline bool points_at_rows(const Kernel *kernel) {
     return kernel->uses[0].buffer->in_place && kernel_head(kernel)->kind == STEP_RECEIVE;
+}
+
+// Its table of rows has the next step's row too.
+static inline bool overlaps_steps(const Routine *routine) {
+    return routine->kernels[routine->kernel_count - 1].on_the_way;
 }
 
 // The buffer through which a stage reaches an access; null if it is in registers.

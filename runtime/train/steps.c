@@ -76,6 +76,7 @@ static void take_stretch(void *context, const Team *team) {
         double loss = run->network->update ? learn_in_parts(run, batch, &pace, team)
                                            : learn(run, &batch, &pace, team);
         cursor.loss_sum += loss * rows;
+        batch.follows = batch.data != nullptr; // staged rows are not there to be read ahead
     }
     if (team->member == 0)
         stretch->end = cursor;

@@ -30,6 +30,18 @@ Test(train, is_decided_by_the_seed) {
     cr_assert(files_are_equal("default", "one") && !files_are_equal("one", "two"));
 }
 
+// --trace stops after every step, so none can begin the next.
+Test(train, a_step_begun_by_the_last_gives_the_same_bytes) {
+    write_blobs(
+        "input 2\ndense 40 gelu\ndense 3 softmax\nbatch 1\nvalidate 0.2\nepochs 3\nl2 0.01\n"
+        "optimizer sgd(rate = 0.01, momentum = 0.5)\n",
+        100);
+    assert_contains(RUN_OK("bakeprop", "check", "net.nn", "--dump", "plan").out, "the next row");
+    expect_success(TRAIN_NET("-o", "overlapped"));
+    expect_success(TRAIN_NET("-o", "apart", "--trace"));
+    cr_assert(files_are_equal("overlapped", "apart"));
+}
+
 Test(train, traces_each_step) {
     write_text("net.nn", PLAIN_LINE);
     write_text("data.csv", "2,3\n");

@@ -62,6 +62,10 @@ static const RefNetwork networks[] = {
     {{1, 0, 11},
      .layers = {LAYER_NORM(nullptr), CONV(1, 3, 1, 0, "tanh"), DENSE(4, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 28},
+    // plan_test holds that this one's update begins the next step.
+    {{11, 0, 0},
+     .layers = {DENSE(47, "gelu"), DENSE(3, "softmax")},
+     "cross_entropy", REF_NESTEROV, .batch = 1, .l2 = 0.03},
     {{17, 0, 0},
      .layers = {DENSE(3, "step")},
      "perceptron", REF_SGD, .batch = 1},

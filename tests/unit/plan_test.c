@@ -44,6 +44,23 @@ Test(plan, one_row_finishes_its_first_layer_in_registers) {
     cr_assert(kernel_for(plan, "layer1_dot") == kernel_for(plan, "layer1_output"));
 }
 
+static bool overlaps(const char *layers, int isa) {
+    const char *text = arena_format(&test_arena,
+                                    "input 11\n%s\ndense 3 softmax\nbatch 1\nl2 0.03\n"
+                                    "optimizer sgd(momentum = 0.9, nesterov = true)\n",
+                                    layers);
+    return overlaps_steps(&plan_of(text, isa)->routines[PROGRAM_LEARN]);
+}
+
+Test(plan, one_rows_update_begins_the_next_step_unless_that_needs_more_than_its_row) {
+    for (int isa = 0; isa < ISA_COUNT; isa++) {
+        cr_assert(overlaps("dense 47 gelu", isa), "%s", isas[isa].name);
+        cr_assert(not(overlaps("dense 47 gelu\ndropout 0.1", isa)));
+        cr_assert(not(overlaps("dropout 0.1\ndense 47 gelu", isa)));
+        cr_assert(not(overlaps("dense 47(frozen = true) gelu", isa)));
+    }
+}
+
 Test(plan, a_large_products_tile_is_one_cache_line_wide) {
     const Plan *plan = plan_of("input 700\ndense 1200 tanh\ndense 700\nbatch 300\n", ISA_AVX2);
     const char *products[] = {"layer1_dot", "layer2_dot", "d_layer1_output", "d_layer2_weight"};
