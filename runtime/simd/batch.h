@@ -37,8 +37,12 @@ INLINE const float *batch_row(const Batch *batch, long row) {
 
 // Tiles run past the end of a short batch, so the rest point at some row too.
 INLINE void point_at_rows(const float **pointers, long count, const Batch *batch, long rows) {
-    for (long row = 0; row < count; row++)
-        pointers[row] = row < rows ? batch_row(batch, row) : batch->data;
+    const Batch held = *batch; // or every store might have changed it
+    UNROLL(4)
+    for (long row = 0; row < rows; row++)
+        pointers[row] = batch_row(&held, row);
+    for (long row = rows; row < count; row++)
+        pointers[row] = held.data;
 }
 
 // Copies rows `first` to `first` + LANES, from column `start` on.
@@ -82,6 +86,17 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
                 vec_store(view_unit(to, row, unit), vec_if_equal(label, vec_count_from(unit),
                                                                  vec_splat(1.0f), vec_splat(0.0f)));
         }
+        return;
+    }
+    if (to.row == 1 && units > 1 && units <= LANES) { // so few are sooner compared than scattered
+        float labels[LANES];
+        UNROLL(16)
+        for (int lane = 0; lane < LANES; lane++)
+            labels[lane] = batch_row(batch, lesser(first + lane, rows - 1))[start];
+        for (long unit = 0; unit < units; unit++)
+            vec_store(view_unit(to, first, unit),
+                      vec_if_equal(vec_load(labels), vec_splat((float)unit), vec_splat(1.0f),
+                                   vec_splat(0.0f)));
         return;
     }
     if (to.row == 1 && units > 1)
