@@ -111,10 +111,11 @@ static bool make_objects(const Compilation *job, const Sources *sources, const c
 
 static bool make_library(const Compilation *job, const Sources *sources, const char *folder,
                          Error *error) {
-    if (sources->count > 1 && !make_objects(job, sources, sources->folder, error))
+    bool at_once = sources->count == 1;
+    if (!at_once && !make_objects(job, sources, sources->folder, error))
         return false;
-    CommandLine line = sources->count > 1 ? with_objects(job, job->compiler, sources->folder)
-                                          : line_for(job, sources, 0);
+    CommandLine line =
+        at_once ? line_for(job, sources, 0) : with_objects(job, job->compiler, sources->folder);
     line = with_output(job, with_word(job->arena, line, "-shared"), PATH_IN(folder, "network"));
     return run_compilers(job->arena, &line, 1, error);
 }

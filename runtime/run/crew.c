@@ -43,8 +43,10 @@ typedef struct {
 // Arrivals go to another cache line than the one that waiting members watch.
 struct Crew {
     alignas(CACHE_LINE) atomic_int arrived;
-    pthread_mutex_t lock;
     int wakers_core; // under the lock
+    pthread_mutex_t lock;
+    void (*job)(void *context, const Team *team); // null sends the others home
+    void *context;
 
     alignas(CACHE_LINE) Signal round; // of the barrier
     Signal posting;
@@ -52,8 +54,6 @@ struct Crew {
     bool has_core_each;
     int size;
     Team leader;
-    void (*job)(void *context, const Team *team); // null sends the others home
-    void *context;
     Portions portions;
 };
 

@@ -1,4 +1,4 @@
-"""Sections that time whole commands, as a user waits for them, on one core."""
+"""Sections that time whole commands, as a user waits for them."""
 
 import io
 import json
@@ -27,24 +27,26 @@ print(time.perf_counter() - start)
 
 
 def compiling(session: Session) -> None:
-    def compile_seconds(line: list[Word]) -> float:
+    def compile_seconds(line: list[Word], cores: int) -> float:
         cache = session.empty_cache()
-        cold, warm = (session.bakeprop(line, 1, XDG_CACHE_HOME=cache).seconds for _ in range(2))
+        cold, warm = (session.bakeprop(line, cores, XDG_CACHE_HOME=cache).seconds for _ in range(2))
         return cold - warm
 
     def row(workload: Workload) -> list[str]:
         arguments = session.training_arguments(workload, 256, epochs=1)
         line: list[Word] = ["train", session.description(workload), *arguments]
-        least, *_, most = sorted(compile_seconds(line) for _ in range(3))
-        return [workload.name, f"{least:.2f} to {most:.2f}", verdict("2 s", 2 / least)]
+        least, *_, most = sorted(compile_seconds(line, 1) for _ in range(3))
+        two = f"{min(compile_seconds(line, 2) for _ in range(3)):.2f}"
+        return [workload.name, f"{least:.2f} to {most:.2f}", verdict("2 s", 2 / least), two]
 
     rows = list(map(row, session.chosen(WORKLOADS + CONVOLUTIONAL)))
     network = session.write("xor.nn", "input 2\ndense 4 tanh\ndense 1 sigmoid\n")
     data = session.write("xor.csv", "0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     xor: list[Word] = ["train", network, data, "-o", session.scratch / "model"]
     seconds = min(session.bakeprop(xor).seconds for _ in range(4))
-    rows.append(["all of a cached XOR run", f"{seconds:.3f}", verdict("0.05 s", 0.05 / seconds)])
-    print_table("Compiling", "Workload | Seconds, in three runs | Target", rows)
+    met = verdict("0.05 s", 0.05 / seconds)
+    rows.append(["all of a cached XOR run", f"{seconds:.3f}", met, ""])
+    print_table("Compiling", "Workload | Seconds, in three runs | Target | On two cores", rows)
 
 
 def fashion(session: Session) -> None:

@@ -272,6 +272,7 @@ static double loss_after_normalising(const char *layer, double offset) {
                                       "scale none\nbatch 2\n",
                                       VALUES, layer));
     FILE *file = fopen("data.csv", "w");
+    cr_assert(file != nullptr);
     for (int i = 0; i < 2 * VALUES; i++)
         fprintf(file, "%.3f,%s", offset + i * i % 23 / 8.0, (i + 1) % VALUES ? "" : "0\n");
     fclose(file);
