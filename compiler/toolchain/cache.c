@@ -108,19 +108,23 @@ static const char *place_of(Arena *arena, const char *root, const char *key) {
                         length);
 }
 
-bool cache_find(Arena *arena, const char *key, CacheEntry *entry) {
-    const char *root = private_root(arena);
+static bool find_under(Arena *arena, const char *root, const char *key, CacheEntry *entry) {
     *entry = (CacheEntry){root ? place_of(arena, root, key) : nullptr, false};
     return root && holds_key(arena, entry->folder, key);
+}
+
+bool cache_find(Arena *arena, const char *key, CacheEntry *entry) {
+    return find_under(arena, private_root(arena), key, entry);
 }
 
 bool cache_obtain(Arena *arena, const char *key,
                   bool (*make)(const char *folder, void *context, Error *error), void *context,
                   CacheEntry *entry, Error *error) {
-    if (cache_find(arena, key, entry))
+    const char *root = private_root(arena);
+    if (find_under(arena, root, key, entry))
         return true;
 
-    const char *root = private_root(arena), *place = entry->folder;
+    const char *place = entry->folder;
     *entry = (CacheEntry){make_temporary_folder(arena, root, error), true};
     if (!entry->folder)
         return false;
@@ -128,7 +132,7 @@ bool cache_obtain(Arena *arena, const char *key,
         cache_release(entry);
         return false;
     }
-    if (!root || !place || !store_key(arena, entry->folder, key))
+    if (!root || !store_key(arena, entry->folder, key))
         return true;
     if (access(place, F_OK) == 0 && !holds_key(arena, place, key))
         evict(arena, place);

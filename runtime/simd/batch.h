@@ -73,6 +73,10 @@ INLINE void gather_weights(View to, const Batch *batch, long first, long rows) {
     gather_strip(to, batch, (long)batch->stride - 1, first, rows);
 }
 
+INLINE vec one_hot(vec labels, vec units) {
+    return vec_if_equal(labels, units, vec_splat(1.0f), vec_splat(0.0f));
+}
+
 INLINE void gather_targets(View to, const Batch *batch, long start, long first, long rows) {
     if (batch->target_form == TARGETS_FULL)
         gather_strip(to, batch, start, first, rows);
@@ -83,8 +87,7 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
         for (long row = first; row < end; row++) {
             vec label = vec_splat(batch_row(batch, row)[start]);
             for (long unit = 0; unit < units; unit += LANES)
-                vec_store(view_unit(to, row, unit), vec_if_equal(label, vec_count_from(unit),
-                                                                 vec_splat(1.0f), vec_splat(0.0f)));
+                vec_store(view_unit(to, row, unit), one_hot(label, vec_count_from(unit)));
         }
         return;
     }
@@ -95,8 +98,7 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
             labels[lane] = batch_row(batch, lesser(first + lane, rows - 1))[start];
         for (long unit = 0; unit < units; unit++)
             vec_store(view_unit(to, first, unit),
-                      vec_if_equal(vec_load(labels), vec_splat((float)unit), vec_splat(1.0f),
-                                   vec_splat(0.0f)));
+                      one_hot(vec_load(labels), vec_splat((float)unit)));
         return;
     }
     if (to.row == 1 && units > 1)
