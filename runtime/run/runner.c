@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+constexpr size_t STAGED_TOGETHER = 32 << 10; // bytes
+
 bool check_processor(const CompiledNetwork *network, Error *error) {
     if (network->cpu_is_able())
         return true;
@@ -66,15 +68,31 @@ void runner_make_room(Runner *runner, const Dataset *dataset) {
     runner->staged_bytes = bytes;
 }
 
-Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, const Team *team) {
-    long first = part_first(team, batch.rows), end = part_end(team, batch.rows);
-    dataset_stage(dataset, batch.order + first, (int)(end - first),
-                  runner->staged + first * batch.stride);
-    if (team->size > 1)
-        team->wait(team);
+// Small batches go several at a time, so that their waits for memory overlap.
+static int rows_to_stage(const Runner *runner, const Batch *batch) {
+    size_t room = runner->staged_bytes < STAGED_TOGETHER ? runner->staged_bytes : STAGED_TOGETHER;
+    int most = (int)(room / (batch->stride * sizeof(float)));
+    if (batch->rows == 0 || batch->rows > most)
+        return batch->rows;
+    most -= most % batch->rows;
+    return most < batch->rows + batch->upcoming ? most : batch->rows + batch->upcoming;
+}
+
+Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, Staged *staged,
+                   const Team *team) {
+    if (staged->next == staged->end) {
+        *staged = (Staged){0, rows_to_stage(runner, &batch)};
+        long first = part_first(team, staged->end), end = part_end(team, staged->end);
+        dataset_stage(dataset, batch.order + first, (int)(end - first),
+                      runner->staged + first * batch.stride);
+        if (team->size > 1)
+            team->wait(team);
+        batch.follows = false;
+    }
     batch.data = runner->staged;
-    batch.order = runner->in_order;
-    batch.upcoming = 0;
+    batch.order = runner->in_order + staged->next;
+    staged->next += batch.rows;
+    batch.upcoming = staged->end - staged->next;
     return batch;
 }
 
@@ -89,7 +107,7 @@ static void infer(void *context, const Team *team) {
     Runner *runner = inference->runner;
     Batch batch = inference->given;
     if (!batch.data)
-        batch = runner_stage(runner, inference->dataset, batch, team);
+        batch = runner_stage(runner, inference->dataset, batch, &(Staged){}, team);
     runner->network->infer(runner->memory, &batch, runner->outputs, runner->losses, team);
     if (team->member == 0)
         inference->inferred = batch;

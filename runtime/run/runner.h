@@ -31,8 +31,14 @@ void runner_load(Runner *runner, const Model *model);
 
 // Once for each dataset, before any of its rows is staged or inferred.
 void runner_make_room(Runner *runner, const Dataset *dataset);
+// The rows that lie staged for a caller's next batches, which must go on where its last one ended.
+typedef struct {
+    int next, end;
+} Staged;
+
 // For a batch with no `data`. The whole team calls this, and each gets the batch of staged rows.
-Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, const Team *team);
+Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, Staged *staged,
+                   const Team *team);
 
 void runner_infer(Runner *runner, const Batch *batch);
 // Infers as many of these rows as one call takes, and returns them as a batch.

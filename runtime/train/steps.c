@@ -16,12 +16,13 @@ typedef struct {
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-static inline float learn(const Run *run, const Batch *batch, const Pace *pace, const Team *team) {
+static inline float learn(const Run *run, const Batch *batch, Staged *staged, const Pace *pace,
+                          const Team *team) {
     float *memory = run->runner->memory;
     if (batch->data)
         return run->network->learn(memory, batch, pace, team);
-    Batch staged = runner_stage(run->runner, run->training.dataset, *batch, team);
-    return run->network->learn(memory, &staged, pace, team);
+    Batch floats = runner_stage(run->runner, run->training.dataset, *batch, staged, team);
+    return run->network->learn(memory, &floats, pace, team);
 }
 
 // Learns this machine's share of a step, a call at a time. Every machine makes the same number of
@@ -38,7 +39,7 @@ static double learn_in_parts(const Run *run, Batch step, const Pace *pace, const
         part.rows = (int)smaller(most, end - next);
         next += part.rows;
         part.upcoming = (int)smaller(most, end - next);
-        loss += learn(run, &part, pace, team);
+        loss += learn(run, &part, &(Staged){}, pace, team);
     }
     run->network->update(run->runner->memory, pace, team);
     return loss;
@@ -55,6 +56,7 @@ static void take_stretch(void *context, const Team *team) {
     Cursor cursor = run->state.cursor;
     Pace pace = {stretch->rate, 1, 1};
     Batch batch = dataset_batch(run->training.dataset);
+    Staged staged = {};
     batch.rows = 0;
     for (size_t left = stretch->steps; left && cursor.row < epoch_rows; left--) {
         int rows = (int)smaller(size, epoch_rows - cursor.row);
@@ -74,9 +76,9 @@ static void take_stretch(void *context, const Team *team) {
             pace.second_correction = (float)(1 / sqrt(1 - cursor.beta2_power));
         }
         double loss = run->network->update ? learn_in_parts(run, batch, &pace, team)
-                                           : learn(run, &batch, &pace, team);
+                                           : learn(run, &batch, &staged, &pace, team);
         cursor.loss_sum += loss * rows;
-        batch.follows = batch.data != nullptr; // staged rows are not there to be read ahead
+        batch.follows = true;
     }
     if (team->member == 0)
         stretch->end = cursor;

@@ -1,3 +1,4 @@
+#include "tests/support/exported.h"
 #include "tests/support/training.h"
 
 #include <arpa/inet.h>
@@ -40,6 +41,21 @@ Test(train, a_step_begun_by_the_last_gives_the_same_bytes) {
     expect_success(TRAIN_NET("-o", "overlapped"));
     expect_success(TRAIN_NET("-o", "apart", "--trace"));
     cr_assert(files_are_equal("overlapped", "apart"));
+}
+
+// Rows with a category are staged, several steps' at a time but for --trace.
+Test(train, rows_staged_ahead_give_the_same_bytes) {
+    write_table(700, true);
+    for (int batch = 1; batch <= 3; batch += 2) {
+        write_text("net.nn",
+                   arena_format(&test_arena,
+                                TABLE_INPUTS TARGET_KIND "dense 8 tanh\ndense 3 softmax\n"
+                                                         "optimizer sgd\nbatch %d\nepochs 2\n",
+                                batch));
+        expect_success(TRAIN_NET("-o", "ahead"));
+        expect_success(TRAIN_NET("-o", "singly", "--trace"));
+        cr_assert(files_are_equal("ahead", "singly"), "batch %d", batch);
+    }
 }
 
 Test(train, traces_each_step) {
