@@ -27,7 +27,8 @@ typedef struct {
     const Kernel *kernel;
     const char **buffer_names; // one for each of the kernel's uses
     bool needs[CONTEXT_KINDS];
-    int alignments[AXES]; // for each open loop over tiles: a number that divides its variable
+    // For each open loop over tiles: a number that divides its variable, and its first value.
+    int alignments[AXES], firsts[AXES];
 
     NamedValue *values; // the variables in scope
     int value_count;

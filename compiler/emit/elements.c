@@ -14,6 +14,8 @@ const char *sum_text(Body *body, const char *a, const char *b) {
 }
 
 const char *plus_constant(Body *body, const char *text, long constant) {
+    if (constant < 0 && *text)
+        return FORMAT(body->out, "%s - %ld", text, -constant);
     return constant == 0 && *text ? text : sum_text(body, text, FORMAT(body->out, "%ld", constant));
 }
 
@@ -96,9 +98,20 @@ const char *row_text(Body *body, const Stage *stage, const Access *access, const
                   buffer_name(body, kernel_buffer(body->kernel, stage, access)), row);
 }
 
-const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
+// The access's buffer, or that buffer's tail.
+static const Buffer *buffer_at(const Body *body, const Stage *stage, const Access *access,
+                               const Point *point) {
     const Buffer *buffer = kernel_buffer(body->kernel, stage, access);
-    Index index = {"", 0};
+    if (!buffer->tail)
+        return buffer;
+    Axis loop = stage->loop_of[access_axis(access, buffer->inner)];
+    return body->firsts[loop] + point->shifts[loop] < buffer_columns(buffer) ? buffer
+                                                                             : buffer->tail;
+}
+
+const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
+    const Buffer *buffer = buffer_at(body, stage, access, point);
+    Index index = {"", -buffer->first_column};
     for (int dim = 0; dim < DIMS; dim++)
         if (buffer->panels.width && dim == buffer->inner)
             add_panels(body, stage, access, point, buffer, &index);

@@ -22,6 +22,7 @@ static void emit_axis_loop(Body *body, int level, int sizes[AXES]) {
         const char *start = rest ? FORMAT(body->out, "%d", end) : loop_start(body, axis);
         sizes[axis] = rest ? split.rest_size : split.size;
         body->alignments[axis] = common_divisor(end, sizes[axis] * unit);
+        body->firsts[axis] = end;
         end += sizes[axis] * unit * (rest ? split.rest_count : split.count);
         line(body->out, "for (long %c = %s; %c < %s; %c += %d) {", name, start, name,
              loop_limit(body, axis, end), name, sizes[axis] * unit);

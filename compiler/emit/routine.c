@@ -48,7 +48,7 @@ static const char **name_buffers(Writer *out, const Kernel *kernel) {
     const char **names = ARENA_NEW(out->arena, const char *, kernel->use_count);
     for (int i = 0; i < kernel->use_count; i++) {
         const Buffer *buffer = kernel->uses[i].buffer;
-        names[i] = FORMAT(out, "%s%s", buffer->tensor->name, buffer->is_copy ? "_transposed" : "");
+        names[i] = FORMAT(out, "%s%s", buffer->tensor->name, buffer_suffix(buffer));
         for (int k = 0; k < i; k++)
             if (strcmp(names[i], names[k]) == 0)
                 names[i] = FORMAT(out, "%s%d", names[i], i);
@@ -60,7 +60,8 @@ static const char *buffer_address(Writer *out, const RoutineText *text, const Bu
     if (buffer->in_place)
         return buffer->tensor->name;
     if (buffer_persists(buffer) && text->constant_parameters)
-        return FORMAT(out, "(const float *)%s_%s", text->prefix, buffer->tensor->name);
+        return FORMAT(out, "(const float *)%s_%s%s", text->prefix, buffer->tensor->name,
+                      buffer_suffix(buffer));
     if (buffer_is_scratch(buffer) && (buffer->has_twin || buffer->team_offset != buffer->offset))
         return FORMAT(
             out, "scratch + (team->size == 1 ? %ld : %ld%s)", buffer->offset, buffer->team_offset,

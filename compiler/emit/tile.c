@@ -97,6 +97,12 @@ static void emit_sum_turn(const Tile *tile, int level, int ways, const char *val
     line(tile->body->out, "}");
 }
 
+static void unroll_if_short(const Tile *tile, int turns) {
+    int terms = turns * tile->point_count * tile->body->kernel->nest.ways;
+    if (turns <= LONGEST_UNROLLED_LOOP)
+        line(tile->body->out, "UNROLL(%d)", terms <= MOST_UNROLLED_TERMS ? turns : 1);
+}
+
 // Takes all the ways at once while it can, then whole units, then what is left of a vector.
 static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     Body *body = tile->body;
@@ -108,16 +114,18 @@ static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     int extent = tile->head->extents[axis], unit = unit_of(body, axis);
     int ways = innermost ? nest->ways : 1, stride = unit * ways;
     const char *start = loop_start(body, axis), *limit = loop_limit(body, axis, extent);
+    bool is_fixed = innermost && !varies && !valid;
     if (stride == 1) {
-        if (innermost && extent <= LONGEST_UNROLLED_LOOP && !varies && !valid)
-            line(body->out, "UNROLL(%d)",
-                 extent * tile->point_count <= MOST_UNROLLED_TERMS ? extent : 1);
+        if (is_fixed)
+            unroll_if_short(tile, extent);
         line(body->out, "for (long %c = %s; %c < %s; %c++) {", name, start, name, limit, name);
         emit_sum_turn(tile, level, 1, valid);
         return;
     }
     line(body->out, "long %c = %s;", name, start);
     if (extent >= stride) {
+        if (is_fixed && body->routine == &body->plan->routines[PROGRAM_INFER_ONE]) // a caller waits
+            unroll_if_short(tile, extent / stride);
         line(body->out, "for (; %c <= %s - %d; %c += %d) {", name, limit, stride, name, stride);
         emit_sum_turn(tile, level, ways, valid);
     }

@@ -56,6 +56,8 @@ bool export_reads_in_place(const Export *export);
 int column_needing_double(const Export *export);
 
 // weights.c
+// The buffer of a parameter that some kernel reads, or that a NAME_state starts from; or null.
+const Buffer *held_buffer(const Export *export, const Plan *plan, int parameter);
 void emit_strides(Writer *out, const Export *export, const Plan *plan);
 void emit_weights(Writer *out, const Export *export);
 void emit_state_placements(Writer *out, const Export *export, const Plan *plan);

@@ -117,8 +117,8 @@ static void describe_costs(const Header *header) {
         const Plan *plan = export->plans[i];
         long weights = 0, one_row = plan->routines[PROGRAM_INFER_ONE].scratch_floats;
         for (int k = 0; k < header->blueprint->parameter_count; k++)
-            if (plan->graph->parameters[k])
-                weights += plan->persistent[plan->graph->parameters[k]->id]->floats;
+            for (const Buffer *part = held_buffer(export, plan, k); part; part = part->tail)
+                weights += part->floats;
         long batch = export_batch_rows(plan) > 1 ? plan->routines[PROGRAM_INFER].scratch_floats : 0;
         long gradient = one_row + plan->routines[PROGRAM_DIFFERENTIATE].scratch_floats +
                         shape_size(header->blueprint->signature.input);

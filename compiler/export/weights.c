@@ -26,8 +26,9 @@ static long row_count_of(const Buffer *buffer) {
 static void read_row(const Buffer *buffer, const float *values, long row, uint32_t *words) {
     const int *extents = buffer->tensor->extents;
     long places = (long)extents[2] * extents[3], steps[] = {extents[1] * places, places};
-    values += row / places * steps[1 - buffer->inner] + row % places;
-    for (long i = 0; i < extents[buffer->inner]; i++)
+    values += row / places * steps[1 - buffer->inner] + row % places +
+              buffer->first_column * steps[buffer->inner];
+    for (long i = 0; i < buffer_columns(buffer); i++)
         memcpy(&words[i], &values[i * steps[buffer->inner]], sizeof *words);
 }
 
@@ -63,10 +64,16 @@ static void emit_text_row(Writer *out, const uint32_t *words, int count) {
     }
 }
 
-static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer) {
+static const char *array_name(Writer *out, const Export *export, const Buffer *buffer) {
+    return FORMAT(out, "%s_%s%s", export->name, buffer->tensor->name, buffer_suffix(buffer));
+}
+
+static void emit_buffer(Writer *out, const Export *export, const Buffer *buffer) {
     const Tensor *tensor = buffer->tensor;
-    const char *name = FORMAT(out, "%s_%s", export->name, tensor->name);
-    const char *array = FORMAT(out, "[%ld][%s_stride]", row_count_of(buffer), name);
+    const char *name = array_name(out, export, buffer);
+    int count = buffer_columns(buffer);
+    long rows = buffer->first_column ? buffer->floats / count : row_count_of(buffer);
+    const char *array = FORMAT(out, "[%ld][%s_stride]", rows, name);
     const char *type = tensor->packed ? "uint32_t" : "float";
     bool as_text = is_text(export, tensor);
     if (as_text) {
@@ -78,7 +85,6 @@ static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer)
     } else {
         line(out, "ALIGNED static const %s %s%s = {", type, name, array);
     }
-    int count = tensor->extents[buffer->inner];
     uint32_t *words = ARENA_NEW(out->arena, uint32_t, count);
     for (long row = 0; row < row_count_of(buffer); row++) {
         read_row(buffer, export->trained.values[tensor->parameter], row, words);
@@ -93,8 +99,7 @@ static void emit_tensor(Writer *out, const Export *export, const Buffer *buffer)
     blank_line(out);
 }
 
-// The buffer of a parameter that some kernel reads, or that a NAME_state starts from.
-static const Buffer *held_buffer(const Export *export, const Plan *plan, int parameter) {
+const Buffer *held_buffer(const Export *export, const Plan *plan, int parameter) {
     const Tensor *tensor = plan->graph->parameters[parameter];
     const Buffer *buffer = tensor ? plan->persistent[tensor->id] : nullptr;
     return buffer && (buffer->first_kernel >= 0 || export->trainable) ? buffer : nullptr;
@@ -106,20 +111,21 @@ static long row_length(const Plan *plan, const Buffer *buffer) {
     return buffer->strides[3] + (overruns ? plan->isa->lanes - 1 : 0);
 }
 
+static void emit_stride(Writer *out, const Export *export, const Plan *plan, const Buffer *buffer) {
+    const char *name = array_name(out, export, buffer);
+    line(out, "#define %s_stride %ld", name, row_length(plan, buffer));
+    if (!is_text(export, buffer->tensor))
+        return;
+    verbatim(out, FORMAT(out, "#define %s_padding \"", name));
+    for (long k = buffer_columns(buffer); k < row_length(plan, buffer); k++)
+        verbatim(out, "\\0\\0\\0\\0");
+    verbatim(out, "\"\n");
+}
+
 void emit_strides(Writer *out, const Export *export, const Plan *plan) {
-    for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++) {
-        const Buffer *buffer = held_buffer(export, plan, i);
-        if (!buffer)
-            continue;
-        const char *name = FORMAT(out, "%s_%s", export->name, buffer->tensor->name);
-        line(out, "#define %s_stride %ld", name, row_length(plan, buffer));
-        if (!is_text(export, buffer->tensor))
-            continue;
-        verbatim(out, FORMAT(out, "#define %s_padding \"", name));
-        for (long k = buffer->tensor->extents[buffer->inner]; k < row_length(plan, buffer); k++)
-            verbatim(out, "\\0\\0\\0\\0");
-        verbatim(out, "\"\n");
-    }
+    for (int i = 0; i < plan->graph->network->blueprint.parameter_count; i++)
+        for (const Buffer *part = held_buffer(export, plan, i); part; part = part->tail)
+            emit_stride(out, export, plan, part);
 }
 
 void emit_weights(Writer *out, const Export *export) {
@@ -131,8 +137,8 @@ void emit_weights(Writer *out, const Export *export) {
             emit_part(out, export, "compiler/export/parts/large.h");
             warned = true;
         }
-        if (buffer)
-            emit_tensor(out, export, buffer);
+        for (; buffer; buffer = buffer->tail)
+            emit_buffer(out, export, buffer);
     }
 }
 

@@ -133,6 +133,8 @@ void schedule_streams(const Plan *plan, Routine *routine) {
             if (!read || !is_read_once(kernel, read) || !gains_by_fetching(isa, kernel, read))
                 continue;
             const Buffer *buffer = kernel_buffer(kernel, kernel->stages, read);
+            if (buffer->tail) // its loads take all the turns
+                continue;
             long row = buffer->strides[access_dim(read, nest->loops[nest->result_loops])];
             // Whole rows ahead, since a tile may take only a strip of each.
             int rows = (int)fmax(nest_blocks_a_sum(nest, head) ? nest->block : 1,

@@ -29,6 +29,8 @@ void place_waits(Routine *routine);
 void schedule_lookahead(const Graph *graph, Routine *routine);
 // Decides which kernels fetch the weights that they update.
 void schedule_weight_fetches(const Plan *plan, Routine *routine);
+// Sets the ends of fixed weights' rows apart: as the model does, if there is one.
+void cut_tails(Arena *arena, const Plan *plan, const Plan *model);
 // Decides which products fetch their weights ahead.
 void schedule_streams(const Plan *plan, Routine *routine);
 
@@ -37,6 +39,7 @@ void choose_owners(Arena *arena, const Plan *plan, Routine *routine);
 // Merges it with any other use that the kernel has of that buffer.
 void add_use(Arena *arena, Kernel *kernel, Use use);
 void cut_into_panels(const Isa *isa, Buffer *buffer, int width);
+void cut_off_tail(Arena *arena, const Isa *isa, Buffer *buffer, int first_column);
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner);
 
 #endif

@@ -9,7 +9,7 @@ constexpr int TRANSPOSED_AT_ONCE = 64; // columns, where a team divides them
 
 // A tensor in one layout. Dimension `inner` is contiguous and padded to whole vectors. Padding,
 // and rows past the end of a short batch, may hold anything: every sum stops short of them.
-typedef struct {
+typedef struct Buffer {
     const Tensor *tensor;
     int inner;
     bool is_copy;  // the transposed twin of the tensor's own buffer
@@ -21,7 +21,20 @@ typedef struct {
     long offset;      // among the persistent buffers, or among its program's scratch buffers
     long team_offset; // among the scratch buffers, when there is more than one thread
     int first_kernel, last_kernel;
+
+    struct Buffer *tail; // holds the last few columns of `inner`, or is null
+    int first_column;    // 0 but in a tail
 } Buffer;
+
+static inline int buffer_columns(const Buffer *buffer) {
+    return buffer->tail ? buffer->tail->first_column
+                        : buffer->tensor->extents[buffer->inner] - buffer->first_column;
+}
+
+// What its name adds to its tensor's.
+static inline const char *buffer_suffix(const Buffer *buffer) {
+    return buffer->is_copy ? "_transposed" : buffer->first_column ? "_tail" : "";
+}
 
 // How far an index of one dimension lies from its first.
 static inline long buffer_distance(const Buffer *buffer, int dim, long index) {

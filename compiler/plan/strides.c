@@ -12,8 +12,7 @@ static long odd_lines(long floats) {
     return (round_up(floats, LINE_FLOATS) / LINE_FLOATS | 1) * LINE_FLOATS;
 }
 
-static long padded_extent(const Isa *isa, const Tensor *tensor, int inner) {
-    long extent = tensor->extents[inner];
+static long padded_extent(const Isa *isa, const Tensor *tensor, long extent) {
     if (extent == 1) // update rules move whole vectors
         return tensor->updated ? isa->lanes : 1;
     long padded = round_up(extent, isa->lanes);
@@ -45,7 +44,7 @@ static void lay_out(const Isa *isa, Buffer *buffer, long width) {
 Buffer *new_buffer(Arena *arena, const Isa *isa, const Tensor *tensor, int inner) {
     Buffer *buffer = ARENA_NEW(arena, Buffer, 1);
     *buffer = (Buffer){.tensor = tensor, .inner = inner, .first_kernel = -1};
-    lay_out(isa, buffer, padded_extent(isa, tensor, inner));
+    lay_out(isa, buffer, padded_extent(isa, tensor, tensor->extents[inner]));
     return buffer;
 }
 
@@ -54,4 +53,14 @@ void cut_into_panels(const Isa *isa, Buffer *buffer, int width) {
     buffer->panels = (Panels){width, odd_lines(buffer->floats)};
     buffer->floats =
         (long)buffer->panels.stride * divide_up(buffer->tensor->extents[buffer->inner], width);
+}
+
+void cut_off_tail(Arena *arena, const Isa *isa, Buffer *buffer, int first_column) {
+    Buffer *tail = arena_copy(arena, buffer, 1, sizeof *buffer);
+    tail->first_column = first_column;
+    lay_out(isa, tail, buffer_columns(tail));
+    int spare_rows = (isa->lanes - 1) / buffer_columns(tail); // for the last vector to run into
+    tail->floats = tail->strides[3] * (buffer->tensor->extents[1] + spare_rows);
+    buffer->tail = tail;
+    lay_out(isa, buffer, padded_extent(isa, buffer->tensor, first_column));
 }

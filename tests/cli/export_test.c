@@ -14,12 +14,14 @@ SANDBOXED_SUITE(export);
     "layer_norm\ninfer: dense 19 elu\nbatch_norm\ndropout 0.3\nstate: dense 3 softmax\n"           \
     "optimizer adam(rate = 0.02)\n"
 
-ParameterizedTestParameters(export, every_layer_with_every_compiler) {
+static struct criterion_test_params every_build(void) {
     static BuildKind kinds[BUILD_KINDS];
     for (int i = 0; i < BUILD_KINDS; i++)
         kinds[i] = i;
     return cr_make_param_array(BuildKind, kinds, BUILD_KINDS);
 }
+
+ParameterizedTestParameters(export, every_layer_with_every_compiler) { return every_build(); }
 
 ParameterizedTest(const BuildKind *kind, export, every_layer_with_every_compiler) {
     write_signals(110, 2 * 9 * 8, 3);
@@ -64,6 +66,41 @@ Test(export, weights_that_outgrow_the_cache_are_fetched_ahead) {
     cr_assert(strstr(read_text("out/net.c"), "fetch_beyond(&") != nullptr);
     build_export(WITH_AVX2, "");
     assert_predicts(true);
+}
+
+// Tails of each length, on rows of one tile and of several.
+#define RAGGED_LAYERS                                                                              \
+    "network net\ninput 203\na: dense 50 tanh\nb: dense 131 relu\nc: dense 68 elu\n"               \
+    "d: dense 17 tanh\ndense 3 softmax\n"
+
+ParameterizedTestParameters(export, the_tails_of_rows_lie_apart) { return every_build(); }
+
+ParameterizedTest(const BuildKind *kind, export, the_tails_of_rows_lie_apart) {
+    write_signals(110, 203, 3);
+    train_model(RAGGED_LAYERS);
+    EXPORT(nullptr);
+    for (const char *layer = "abcd"; *layer; layer++)
+        assert_contains(read_text("out/net.c"),
+                        arena_format(&test_arena, "net_%c_weight_tail[", *layer));
+    build_export(*kind, *kind == WITH_AVX2 ? "-fsanitize=address" : "");
+    assert_predicts(true);
+}
+
+Test(export, rows_in_the_lanes_are_refused_one_by_one) {
+    write_signals(110, 6, 3);
+    train_model("network net\ninput 6\ndense 5 tanh\ndense 3 softmax\n");
+    EXPORT(nullptr);
+    constexpr int ROWS = 21;
+    FILE *inputs = open_file("inputs.txt", "w");
+    for (int row = 0; row < ROWS; row++)
+        for (int column = 0; column < 6; column++)
+            fputs(row == 3 * column + 1 ? column % 2 ? "nan " : "-inf " : "1 ", inputs);
+    fclose(inputs);
+    build_export(WITH_FAST_MATH, "");
+    Numbers batch = numbers_in(run_export("predict_batch"));
+    for (size_t row = 0; row < ROWS; row++)
+        cr_assert(eq(int, (bool)isnan(batch.values[3 * row]), row % 3 == 1 && row < 18), "row %zu",
+                  row);
 }
 
 // Eight channels take twice their room in AVX-512's vectors, and the residual stays live.
@@ -206,9 +243,9 @@ Test(export, symbols_are_prefixed_and_constant) {
 
 Test(export, large_weights_are_written_as_strings) {
     write_signals(12, 601, 3);
-    train_model("input 601\nx: dense 443 tanh\nnet_x: dense 3 softmax\n");
+    train_model("input 601\nx: dense 443 tanh\nnet_x: dense 34\ndense 3 softmax\n");
     EXPORT(nullptr);
-    assert_contains(read_text("out/net.c"), "net_net_x_weight_padding");
+    assert_contains(read_text("out/net.c"), "net_net_x_weight_tail_padding");
     build_export(WITH_TCC, "");
     assert_predicts(true);
     build_export(WITH_CPLUSPLUS, "-Wno-shadow"); // a kernel's net_x_weight hides layer x's

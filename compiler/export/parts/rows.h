@@ -31,6 +31,8 @@ INLINE float scale_input(Input raw, long column) {
     return (float)(raw - name_offsets[entry]) * name_factors[entry] + name_residues[entry];
 }
 
+#define ENCODES_VECTORS (LANES > 1 && !HAS_DOUBLE_INPUTS && !HAS_RULES)
+
 #if HAS_RULES
 // Sets the column's units, or returns 0 if the network does not accept the value.
 INLINE int encode_column(View to, long row, long unit, Input raw, long column) {
@@ -59,36 +61,60 @@ INLINE int encode_row(View to, long row, const Input *raw) {
     return accepted;
 }
 #else
-INLINE vec scaling_at(const float *table, long column) {
-    return SCALED_TOGETHER > 1 ? vec_splat(table[column / SCALED_TOGETHER])
-                               : vec_load(table + column);
+#if ENCODES_VECTORS
+INLINE vec scaling_at(const float *table, long column, int across) {
+    return across && SCALED_TOGETHER == 1 ? vec_load(table + column)
+                                          : vec_splat(table[column / SCALED_TOGETHER]);
 }
 
-#if LANES > 1 && !HAS_DOUBLE_INPUTS
-// Returns the top bit in each lane that holds no number.
-INLINE bits encode_vector(float *units, const float *raw, long column) {
-    vec x = vec_load(raw + column);
+// The lanes run `across` a row, or else down a column. Returns the top bit in each that holds no
+// number.
+INLINE bits encode_vector(float *units, vec x, long column, int across) {
     if (IS_SCALED)
-        x = vec_fma(vec_sub(x, scaling_at(name_offsets, column)), scaling_at(name_factors, column),
-                    scaling_at(name_residues, column));
-    vec_store(units + column, x);
+        x = vec_fma(vec_sub(x, scaling_at(name_offsets, column, across)),
+                    scaling_at(name_factors, column, across),
+                    scaling_at(name_residues, column, across));
+    vec_store(units, x);
     return (bits_of(x) & 0x7f800000u) + 0x00800000u;
+}
+
+INLINE bits encode_across(float *units, const float *raw, long column) {
+    return encode_vector(units + column, vec_load(raw + column), column, 1);
+}
+
+// For a network that has the rows in the lanes, and four inputs or more.
+INLINE void encode_strip(View to, const Batch *batch, long first, long rows) {
+    const float *raw[LANES];
+    UNROLL(16)
+    for (int lane = 0; lane < LANES; lane++)
+        raw[lane] = batch->inputs + lesser(first + lane, rows - 1) * NAME_INPUTS;
+    bits gaps = bits_of(vec_splat(0.0f));
+    for (long next = 0; next < NAME_INPUTS; next += 4) {
+        long column = NAME_INPUTS % 4 ? lesser(next, NAME_INPUTS - 4) : next;
+        vec columns[4];
+        vec_load_columns(columns, raw, column);
+        UNROLL(4)
+        for (int i = 0; i < 4; i++)
+            gaps |= encode_vector(view_unit(to, first, column + i), columns[i], column + i, 0);
+    }
+    for (long row = first; row < lesser(first + LANES, rows); row++)
+        batch->refused[row] = (unsigned char)(gaps[row - first] >> 31);
 }
 #endif
 
 INLINE int encode_row(View to, long row, const Input *raw) {
     int accepted = 1;
-#if LANES > 1 && !HAS_DOUBLE_INPUTS
+#if ENCODES_VECTORS
     const long run = SCALED_TOGETHER > 1 ? SCALED_TOGETHER : NAME_INPUTS;
     if (run >= LANES && view_rows_are_contiguous(to)) {
         bits gaps = bits_of(vec_splat(0.0f));
         for (long start = 0; start < NAME_INPUTS; start += run) {
             // The odd end overlaps its neighbour. It goes first, so that later loads do not wait.
             if (run % LANES)
-                gaps |= encode_vector(view_unit(to, row, 0), raw, start + run - LANES);
+                gaps |= encode_across(view_unit(to, row, 0), raw, start + run - LANES);
             UNROLL(4)
             for (long i = 0; i + LANES <= run; i += LANES)
-                gaps |= encode_vector(view_unit(to, row, 0), raw, start + i);
+                gaps |= encode_across(view_unit(to, row, 0), raw, start + i);
         }
         return vec_first(vec_sum(bits_to_numbers(gaps >> 31), LANES)) < 1.0f;
     }
@@ -106,6 +132,12 @@ INLINE int encode_row(View to, long row, const Input *raw) {
 #endif
 
 INLINE void gather_inputs(View to, const Batch *batch, long first, long rows) {
+#if ENCODES_VECTORS
+    if (to.row == 1 && NAME_INPUTS >= 4) {
+        encode_strip(to, batch, first, rows);
+        return;
+    }
+#endif
     for (long row = first; row < lesser(first + LANES, rows); row++)
         batch->refused[row] = !encode_row(to, row, batch->inputs + row * NAME_INPUTS);
 }
