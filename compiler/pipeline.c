@@ -19,6 +19,7 @@ Plan *plan_trainer(Arena *arena, const Network *network, const Options *options,
     Needs needs = {.bf16 = isa->has_bf16,
                    .learn = !network->untrainable,
                    .distributed = options->mpi,
+                   .fills = true,
                    .losses = true};
     Graph *graph = lower_network(arena, network, needs);
     if (wants_dump(options, "steps"))

@@ -45,7 +45,7 @@ typedef struct {
 // The name of the context's parameter, which the kernel then takes.
 const char *use_context(Body *body, Context context);
 const char *buffer_name(const Body *body, const Buffer *buffer);
-// "rows", or "1" where the routine takes no more.
+// "rows", or a number where the routine always has that many.
 const char *row_count(Body *body);
 // In a shared kernel: declares the member's share of the work; skips a task whose middle, by the
 // same measure, lies outside it.
@@ -54,6 +54,7 @@ void skip_others_tasks(Body *body, const char *middle);
 
 // bounds.c: the ends of loops.
 int unit_of(const Body *body, Axis axis);             // the elements in one unit of an axis
+bool may_fall_short(const Body *body, Axis axis); // of its extent, in a short batch
 const char *axis_end(Body *body, Axis axis, int end); // `end`, or the end of a short batch
 // Where a loop over an axis starts and stops, within the block if the axis is blocked.
 const char *loop_start(Body *body, Axis axis);

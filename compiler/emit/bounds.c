@@ -9,8 +9,12 @@ const char *loop_start(Body *body, Axis axis) {
     return axis == body->kernel->nest.block_axis ? "block" : "0";
 }
 
+bool may_fall_short(const Body *body, Axis axis) {
+    return axis == AXIS_R && body->routine->rows > 1 && !body->routine->is_filled;
+}
+
 const char *axis_end(Body *body, Axis axis, int end) {
-    if (axis != AXIS_R)
+    if (!may_fall_short(body, axis))
         return FORMAT(body->out, "%d", end);
     return end < body->routine->rows ? FORMAT(body->out, "lesser(%s, %d)", row_count(body), end)
                                      : row_count(body);
@@ -22,7 +26,7 @@ const char *loop_limit(Body *body, Axis axis, int end) {
     if (axis != nest->block_axis)
         return limit;
     bool whole_blocks =
-        axis != AXIS_R && end % nest->block == 0 && end == kernel_head(body->kernel)->extents[axis];
+        !may_fall_short(body, axis) && end % nest->block == 0 && end == kernel_head(body->kernel)->extents[axis];
     return whole_blocks ? FORMAT(body->out, "block + %d", nest->block)
                         : FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit);
 }

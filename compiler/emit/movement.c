@@ -75,6 +75,7 @@ static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
     else
         line(body->out, "gather_%s(%s, %s, first, %s);",
              port == PORT_ROW_WEIGHTS ? "weights"
+             : port == PORT_ROW_SHARES ? "shares"
              : port == PORT_SEED      ? "seed"
                                       : "inputs",
              view, batch, rows);

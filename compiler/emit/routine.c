@@ -23,7 +23,8 @@ const char *use_context(Body *body, Context context) {
 }
 
 const char *row_count(Body *body) {
-    return body->routine->rows > 1 ? use_context(body, CONTEXT_ROWS) : "1";
+    return may_fall_short(body, AXIS_R) ? use_context(body, CONTEXT_ROWS)
+                                        : FORMAT(body->out, "%d", body->routine->rows);
 }
 
 const char *buffer_name(const Body *body, const Buffer *buffer) {
@@ -175,6 +176,11 @@ void emit_routine(Writer *out, const RoutineText *text) {
 
     line(out, "%s {", text->head);
     emit_lines(out, text->opening);
+    if (routine->is_filled) {
+        line(out, "uint32_t order[%d];", routine->rows);
+        line(out, "Batch filled;");
+        line(out, "batch = fill_batch(batch, &filled, order, %d);", routine->rows);
+    }
     for (int k = 0; k < routine->kernel_count; k++) {
         const Kernel *kernel = &routine->kernels[k];
         if (kernel->waits)

@@ -110,7 +110,7 @@ static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     Axis axis = nest->loops[level];
     char name = axis_letter(axis);
     bool innermost = level + 1 == nest->loop_count,
-         varies = axis == AXIS_R || axis == nest->block_axis;
+         varies = may_fall_short(body, axis) || axis == nest->block_axis;
     int extent = tile->head->extents[axis], unit = unit_of(body, axis);
     int ways = innermost ? nest->ways : 1, stride = unit * ways;
     const char *start = loop_start(body, axis), *limit = loop_limit(body, axis, extent);

@@ -1,15 +1,31 @@
 #include "compiler/lower/loss.h"
 
+// While their rows are in the cache, and where it parts no two maps.
+static Tensor *receive_with_inputs(Builder *b, Tensor *tensor, Port port) {
+    Step *receive = new_step(b, STEP_RECEIVE, whole(tensor), nullptr, nullptr);
+    receive->port = port;
+    insert_step(b, 1, receive);
+    return tensor;
+}
+
+const Expr *append_row_weight(Builder *b) {
+    const Expr *weight =
+        b->program->is_filled
+            ? value_of(b, receive_with_inputs(b, new_per_row(b, "row_share"), PORT_ROW_SHARES))
+            : row_share(b);
+    if (!b->graph->network->blueprint.settings.balance)
+        return weight;
+    Tensor *weights = receive_with_inputs(b, new_per_row(b, "row_weight"), PORT_ROW_WEIGHTS);
+    return MULTIPLY(weight, value_of(b, weights));
+}
+
 LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     const Network *network = b->graph->network;
     const Signature *signature = &network->blueprint.signature;
     b->layer = network->layer_count;
     b->prefix = nullptr;
-    // Targets come in with the inputs, while their rows are in the cache.
-    Tensor *targets = new_like(b, "target", forward->outputs);
-    Step *receive = new_step(b, STEP_RECEIVE, whole(targets), nullptr, nullptr);
-    receive->port = signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS;
-    insert_step(b, 1, receive);
+    Tensor *targets = receive_with_inputs(b, new_like(b, "target", forward->outputs),
+                                          signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS);
 
     const Expr *z = value_of(b, forward->logits), *y = value_of(b, forward->outputs);
     const Expr *t = value_of(b, targets), *each = NUMBER(1.0 / signature->output_width);

@@ -11,5 +11,7 @@ typedef struct {
 
 // Receives the targets, and appends whatever the terms need.
 LossTerms append_loss_terms(Builder *b, const Forward *forward);
+// A row's part in the step's loss.
+const Expr *append_row_weight(Builder *b);
 
 #endif

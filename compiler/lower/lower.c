@@ -9,6 +9,9 @@
 // A larger one would outgrow the cache, and is learnt in parts.
 constexpr int LARGEST_WHOLE_BATCH = 512;
 
+// In the forward pass's multiply-adds. To count rows would take much of so short a step's time.
+constexpr int LARGEST_FILLED_STEP = 8192;
+
 constexpr int PART_ROWS = 256;
 constexpr int FEWEST_INFER_ROWS = 16;
 constexpr int MOST_INFER_ROWS = 192;
@@ -51,7 +54,7 @@ static void lower_differentiate(Graph *graph) {
     transfer(b, STEP_DELIVER, gradient, PORT_INPUT_GRADIENTS);
 }
 
-static void lower_learn(Graph *graph) {
+static void lower_learn(Graph *graph, bool may_fill) {
     bool distributed = graph->distributed;
     const Settings *settings = &graph->network->blueprint.settings;
     bool in_parts = !settings->batch_norm &&
@@ -63,7 +66,11 @@ static void lower_learn(Graph *graph) {
     b->training = true;
 
     Forward forward = append_forward(b);
+    double work = rows * program_flops(graph, PROGRAM_LEARN, ANY_LAYER) / 2;
+    b->program->is_filled = may_fill && rows > 1 && !in_parts && !distributed &&
+                            !settings->batch_norm && work <= LARGEST_FILLED_STEP;
     LossTerms loss = append_loss_terms(b, &forward);
+    const Expr *weight = append_row_weight(b);
     Updates updates = {.when = in_parts || distributed ? UPDATE_LATER
                                : settings->clip > 0    ? UPDATE_AT_END
                                                        : UPDATE_AT_ONCE};
@@ -71,11 +78,6 @@ static void lower_learn(Graph *graph) {
                          .end = loss.end,
                          .deliver = take_gradient,
                          .context = &updates};
-    const Expr *weight = row_share(b);
-    if (settings->balance) {
-        Tensor *weights = transfer(b, STEP_RECEIVE, new_per_row(b, "row_weight"), PORT_ROW_WEIGHTS);
-        weight = MULTIPLY(weight, value_of(b, weights));
-    }
     backward.seed = assign(b, new_like(b, "error", loss.end), MULTIPLY(weight, loss.slope));
     Tensor *total =
         assign_sum(b, new_scalar(b, "total_loss"), MULTIPLY(weight, loss.term), loss.end);
@@ -128,7 +130,7 @@ Graph *lower_network(Arena *arena, const Network *network, Needs needs) {
                      .uses_bf16 = needs.bf16};
     graph->parameters = ARENA_NEW(arena, Tensor *, network->blueprint.parameter_count);
     if (needs.learn)
-        lower_learn(graph);
+        lower_learn(graph, needs.fills);
     lower_infer(graph, PROGRAM_INFER, needs.infer_rows ? needs.infer_rows : infer_rows(network),
                 needs.losses);
     if (needs.one_row)

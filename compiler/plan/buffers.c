@@ -116,7 +116,7 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
                      inner,
                      ARENA_NEW(arena, Buffer *, graph->tensor_count),
                      ARENA_NEW(arena, Buffer *, graph->tensor_count),
-                     {.rows = routine->rows}};
+                     {.rows = routine->rows, .is_filled = routine->is_filled}};
     for (int k = 0; k < routine->kernel_count; k++) {
         Kernel kernel = routine->kernels[k];
         for (const Stage *stage = kernel.stages; stage < kernel.stages + kernel.stage_count;

@@ -3,6 +3,8 @@
 #include "compiler/plan/lanes.h"
 #include "compiler/plan/passes.h"
 
+#include <string.h>
+
 constexpr int LONGEST_UNROLLED_EPILOGUE = 8; // in operations
 constexpr int LARGEST_SMALL_TILE = 8;        // in vectors
 
@@ -101,9 +103,25 @@ static bool is_one_small_tile(const Kernel *kernel) {
            kernel->nest.length <= LARGEST_SMALL_TILE * kernel->nest.ways;
 }
 
+// Sums across the lanes are stored one at a time. An update that loaded them at once, as a vector,
+// would wait for those stores, and all behind it. Nothing needs the update before the step ends.
+static void postpone_updates(Routine *routine) {
+    Kernel *kernels = routine->kernels;
+    for (int k = routine->kernel_count - 1; k > 0; k--) {
+        const Step *head = kernel_head(&kernels[k]), *sum = kernel_head(&kernels[k - 1]);
+        if (head->kind != STEP_UPDATE || !has_axis(sum->reduced, kernels[k - 1].nest.lane) ||
+            kernel_is_long(&kernels[k - 1]))
+            continue;
+        Kernel update = kernels[k];
+        memmove(kernels + k, kernels + k + 1, (routine->kernel_count - k - 1) * sizeof update);
+        kernels[routine->kernel_count - 1] = update;
+    }
+}
+
 void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
                 Routine *routine) {
     routine->rows = program->rows;
+    routine->is_filled = program->is_filled;
     Kernel *kernel = nullptr;
     for (int i = 0, epilogue = 0; i < program->step_count; i++) {
         const Step *step = program->steps[i];
@@ -128,6 +146,8 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
                 step_reads(graph, step, kernel->stages[s].step->result.tensor);
         ARENA_PUSH(arena, kernel->stages, kernel->stage_count, stage);
     }
+    if (routine->is_filled)
+        postpone_updates(routine);
     mark_stores(arena, graph, routine);
     for (int k = 0; k < routine->kernel_count; k++)
         routine->kernels[k].addend = addend_of(graph, &routine->kernels[k]);

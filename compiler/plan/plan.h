@@ -121,6 +121,7 @@ typedef struct Kernel {
 
 typedef struct {
     int rows;
+    bool is_filled; // as its program is
     Kernel *kernels;
     int kernel_count;
     long scratch_floats;

@@ -35,6 +35,18 @@ INLINE const float *batch_row(const Batch *batch, long row) {
     return batch->data + batch->order[row] * batch->stride;
 }
 
+// A batch with `count` entries in its order. A short one repeats its last row, and keeps its `rows`.
+INLINE const Batch *fill_batch(const Batch *batch, Batch *filled, uint32_t *order, long count) {
+    if (__builtin_expect(batch->rows == count, 1))
+        return batch;
+    for (long row = 0; row < count; row++)
+        order[row] = batch->order[lesser(row, batch->rows - 1)];
+    *filled = *batch;
+    filled->order = order;
+    filled->upcoming = 0;
+    return filled;
+}
+
 // Tiles run past the end of a short batch, so the rest point at some row too.
 INLINE void point_at_rows(const float **pointers, long count, const Batch *batch, long rows) {
     const Batch held = *batch; // or every store might have changed it
@@ -73,6 +85,12 @@ INLINE void gather_weights(View to, const Batch *batch, long first, long rows) {
     gather_strip(to, batch, (long)batch->stride - 1, first, rows);
 }
 
+INLINE void gather_shares(View to, const Batch *batch, long first, long rows) {
+    (void)rows;
+    vec_store(view_unit(to, first, 0),
+              vec_if_within(batch->rows - first, vec_splat(batch->row_share), vec_splat(0.0f)));
+}
+
 INLINE vec one_hot(vec labels, vec units) {
     return vec_if_equal(labels, units, vec_splat(1.0f), vec_splat(0.0f));
 }
@@ -92,13 +110,15 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
         return;
     }
     if (to.row == 1 && units > 1 && units <= LANES) { // so few are sooner compared than scattered
-        float labels[LANES];
+        vec labels = vec_splat(0.0f);
         UNROLL(16)
-        for (int lane = 0; lane < LANES; lane++)
-            labels[lane] = batch_row(batch, lesser(first + lane, rows - 1))[start];
+        for (int count = LANES; count > 0; count--) {
+            const float *row = batch_row(batch, lesser(first + count, rows) - 1);
+            labels = vec_if_within(count, vec_splat(row[start]), labels);
+        }
         for (long unit = 0; unit < units; unit++)
             vec_store(view_unit(to, first, unit),
-                      one_hot(vec_load(labels), vec_splat((float)unit)));
+                      one_hot(labels, vec_splat((float)unit)));
         return;
     }
     if (to.row == 1 && units > 1)
