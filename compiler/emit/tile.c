@@ -4,6 +4,8 @@
 constexpr int LONGEST_UNROLLED_LOOP = 7;
 constexpr int MOST_UNROLLED_TERMS = 50;
 
+constexpr int LONGEST_UNROLLED_SIDE = 4; // of a tile, in a long epilogue
+
 typedef struct {
     Body *body;
     const Step *head;
@@ -288,7 +290,7 @@ static void finish_point(Body *body, const Point *point, const char *sum) {
     }
 }
 
-// A long epilogue stands once, in a loop over the tile.
+// A long epilogue stands in a loop over the tile.
 static void finish_in_loop(const Tile *tile) {
     Body *body = tile->body;
     const char *sums = "";
@@ -300,7 +302,8 @@ static void finish_in_loop(const Tile *tile) {
     for (int side = 0; side < loops; side++) {
         int unit = unit_of(body, tile->axes[side]);
         const char *name = point.walkers[tile->axes[side]] = side ? "b" : "a";
-        line(body->out, "UNROLL(1)");
+        bool is_brief = side == 1 && tile->sizes[side] <= LONGEST_UNROLLED_SIDE;
+        line(body->out, "UNROLL(%d)", is_brief ? tile->sizes[side] : 1);
         line(body->out, "for (long %s = 0; %s < %d; %s += %d%s) {", name, name,
              tile->sizes[side] * unit, name, unit, side == loops - 1 ? ", sum++" : "");
     }

@@ -70,26 +70,31 @@ INLINE vec vec_sigmoid(vec x) {
 }
 
 // x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.
+// Q's leading 1 is left out. The two chains hide each other's waits, so each takes the fewest steps.
 INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
-    vec square = vec_mul(x, x), numerator = vec_mul(x, vec_polynomial(square, p, degree));
+    vec square = vec_mul(x, x), numerator = vec_fma(vec_splat(p[0]), square, vec_splat(p[1]));
+    vec denominator = vec_add(square, vec_splat(q[0]));
+    UNROLL(4)
+    for (int i = 1; i < degree; i++) {
+        numerator = vec_fma(numerator, square, vec_splat(p[i + 1]));
+        denominator = vec_fma(denominator, square, vec_splat(q[i]));
+    }
     vec sign = bits_as_vec((bits_of(x) & 0x80000000u) | bits_of(vec_splat(1.0f)));
     return vec_if_less(vec_splat(saturation), square, sign,
-                       vec_div(numerator, vec_polynomial(square, q, degree)));
+                       vec_div(vec_mul(x, numerator), denominator));
 }
 
 // Relative error 5e-7.
 INLINE vec vec_tanh(vec x) {
-    static const float p[] = {1.34198155e-08f, 2.06612566e-05f, 0.00349899566f, 0.133839799f, 1.0f};
-    static const float q[] = {7.80472635e-07f, 0.000329103772f, 0.0258902047f, 0.467173014f, 1.0f};
+    static const float p[] = {0.0171944723f, 26.4727497f, 4483.17529f, 171485.578f, 1281274.88f};
+    static const float q[] = {421.672424f, 33172.4688f, 598577.062f, 1281274.88f};
     return vec_odd_ratio(x, 64.0f, p, q, 4);
 }
 
 // Relative error 6e-7.
 INLINE vec vec_erf(vec x) {
-    static const float p[] = {1.9898894e-06f, 0.000283823775f, 0.00385638589f,
-                              0.0530193799f,  0.192934533f,    1.12837917f};
-    static const float q[] = {3.74131302e-05f, 0.0011787523f, 0.0151538696f,
-                              0.115095939f,    0.504316598f,  1.0f};
+    static const float p[] = {0.0531869233f, 7.58620787f, 103.075729f, 1417.13293f, 5156.8667f, 30159.9785f};
+    static const float q[] = {31.5063801f, 405.041473f, 3076.35132f, 13479.668f, 26728.584f};
     return vec_odd_ratio(x, 13.25f, p, q, 5);
 }
 

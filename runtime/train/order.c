@@ -24,12 +24,13 @@ static void insert(uint32_t *order, size_t length, uint32_t row, uint32_t bits) 
 static void mix_in(Random *stream, const uint32_t *rows, size_t count, uint32_t *order,
                    size_t length) {
     Random random = *stream;
-    for (size_t i = 0; i < count; i += 2) {
+    for (size_t i = 0; i + 1 < count; i += 2) {
         uint64_t bits = random_next(&random);
         insert(order, length + i, rows[i], (uint32_t)bits);
-        if (i + 1 < count)
-            insert(order, length + i + 1, rows[i + 1], (uint32_t)(bits >> 32));
+        insert(order, length + i + 1, rows[i + 1], (uint32_t)(bits >> 32));
     }
+    if (count % 2)
+        insert(order, length + count - 1, rows[count - 1], (uint32_t)random_next(&random));
     *stream = random;
 }
 
