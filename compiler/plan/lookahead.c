@@ -44,13 +44,24 @@ static Kernel *idlest_kernel(const Network *network, Routine *routine) {
     return routine->kernels;
 }
 
-void schedule_lookahead(const Graph *graph, Routine *routine) {
+// Such a batch would push out its own first rows, and the work in hand. Its copy walks down one row
+// at a time, which the hardware follows.
+static bool outgrows_cache(const Isa *isa, const Routine *routine, double lines) {
+    const Buffer *inputs = routine->kernels->uses->buffer;
+    return lines * LINE_FLOATS * sizeof(float) > 1.25 * isa->l2_bytes && !inputs->in_place &&
+           inputs->inner == 1;
+}
+
+void schedule_lookahead(const Plan *plan, Routine *routine) {
+    const Graph *graph = plan->graph;
     const Signature *signature = &graph->network->blueprint.signature;
     bool has_values = signature->output_kind != OUTPUT_SOFTMAX && !signature->autoencoder;
     int floats = shape_size(signature->input) + (has_values ? signature->output_width : 1);
     double row_lines = divide_up(floats, LINE_FLOATS) + 1, lines = row_lines * routine->rows,
            total = 0;
-    if (lines <= LINES_AT_ONCE && routine->kernel_count) {
+    if (!routine->kernel_count || outgrows_cache(plan->isa, routine, lines))
+        return;
+    if (lines <= LINES_AT_ONCE) {
         idlest_kernel(graph->network, routine)->follows_fetch = true;
         return;
     }

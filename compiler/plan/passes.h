@@ -26,7 +26,7 @@ void schedule_claims(Arena *arena, const Graph *graph, Routine *routine);
 // Decides where a team waits.
 void place_waits(Routine *routine);
 // Decides which kernels fetch the next batch.
-void schedule_lookahead(const Graph *graph, Routine *routine);
+void schedule_lookahead(const Plan *plan, Routine *routine);
 // Decides which kernels fetch the weights that they update.
 void schedule_weight_fetches(const Plan *plan, Routine *routine);
 // Sets the ends of fixed weights' rows apart: as the model does, if there is one.

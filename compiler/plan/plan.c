@@ -70,7 +70,7 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     }
     cut_panels(arena, plan);
     if (request.hosted) {
-        schedule_lookahead(graph, &plan->routines[PROGRAM_LEARN]);
+        schedule_lookahead(plan, &plan->routines[PROGRAM_LEARN]);
         overlap_steps(arena, plan, &plan->routines[PROGRAM_LEARN]);
     }
     for (Routine *routine = plan->routines; routine < plan->routines + PROGRAM_KINDS; routine++) {
