@@ -54,7 +54,7 @@ void skip_others_tasks(Body *body, const char *middle);
 
 // bounds.c: the ends of loops.
 int unit_of(const Body *body, Axis axis);             // the elements in one unit of an axis
-bool may_fall_short(const Body *body, Axis axis); // of its extent, in a short batch
+bool may_fall_short(const Body *body, Axis axis);     // of its extent, in a short batch
 const char *axis_end(Body *body, Axis axis, int end); // `end`, or the end of a short batch
 // Where a loop over an axis starts and stops, within the block if the axis is blocked.
 const char *loop_start(Body *body, Axis axis);

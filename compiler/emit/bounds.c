@@ -25,8 +25,8 @@ const char *loop_limit(Body *body, Axis axis, int end) {
     const char *limit = axis_end(body, axis, end);
     if (axis != nest->block_axis)
         return limit;
-    bool whole_blocks =
-        !may_fall_short(body, axis) && end % nest->block == 0 && end == kernel_head(body->kernel)->extents[axis];
+    bool whole_blocks = !may_fall_short(body, axis) && end % nest->block == 0 &&
+                        end == kernel_head(body->kernel)->extents[axis];
     return whole_blocks ? FORMAT(body->out, "block + %d", nest->block)
                         : FORMAT(body->out, "lesser(block + %d, %s)", nest->block, limit);
 }

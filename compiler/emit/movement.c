@@ -74,10 +74,10 @@ static void emit_receipt(Body *body, const Buffer *buffer, Port port) {
         line(body->out, "gather_targets(%s, %s, %d, first, %s);", view, batch, inputs, rows);
     else
         line(body->out, "gather_%s(%s, %s, first, %s);",
-             port == PORT_ROW_WEIGHTS ? "weights"
+             port == PORT_ROW_WEIGHTS  ? "weights"
              : port == PORT_ROW_SHARES ? "shares"
-             : port == PORT_SEED      ? "seed"
-                                      : "inputs",
+             : port == PORT_SEED       ? "seed"
+                                       : "inputs",
              view, batch, rows);
     line(body->out, "}");
 }

@@ -1,9 +1,5 @@
 #include "compiler/emit/tile.h"
 
-// Beyond that many terms, the C compiler keeps operands from turn to turn, and spills the sums.
-constexpr int LONGEST_UNROLLED_LOOP = 7;
-constexpr int MOST_UNROLLED_TERMS = 50;
-
 constexpr int LONGEST_UNROLLED_SIDE = 4; // of a tile, in a long epilogue
 
 typedef struct {

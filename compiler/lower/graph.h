@@ -80,7 +80,7 @@ typedef enum {
     PORT_INPUTS_AS_TARGETS,
     PORT_ROW_WEIGHTS,
     PORT_ROW_SHARES, // 1 / the rows in the step, or 0 for one that only fills the batch
-    PORT_SEED, // which output to differentiate
+    PORT_SEED,       // which output to differentiate
     PORT_OUTPUTS,
     PORT_ROW_LOSSES,
     PORT_LOSS,
@@ -122,7 +122,7 @@ typedef enum {
 extern const char *const program_names[PROGRAM_KINDS];
 
 typedef struct {
-    int rows; // the most that a call takes
+    int rows;       // the most that a call takes
     bool is_filled; // a short batch is made up to that many, so no loop counts its rows
     Step **steps;
     int step_count; // 0 if the graph has no such program

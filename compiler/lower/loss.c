@@ -24,8 +24,9 @@ LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     const Signature *signature = &network->blueprint.signature;
     b->layer = network->layer_count;
     b->prefix = nullptr;
-    Tensor *targets = receive_with_inputs(b, new_like(b, "target", forward->outputs),
-                                          signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS);
+    Tensor *targets =
+        receive_with_inputs(b, new_like(b, "target", forward->outputs),
+                            signature->autoencoder ? PORT_INPUTS_AS_TARGETS : PORT_TARGETS);
 
     const Expr *z = value_of(b, forward->logits), *y = value_of(b, forward->outputs);
     const Expr *t = value_of(b, targets), *each = NUMBER(1.0 / signature->output_width);

@@ -9,8 +9,8 @@
 // A larger one would outgrow the cache, and is learnt in parts.
 constexpr int LARGEST_WHOLE_BATCH = 512;
 
-// In the forward pass's multiply-adds. To count rows would take much of so short a step's time.
-constexpr int LARGEST_FILLED_STEP = 8192;
+// In points of the forward pass. To count its rows would take much of so short a step's time.
+constexpr int LARGEST_FILLED_PASS = 12 << 10;
 
 constexpr int PART_ROWS = 256;
 constexpr int FEWEST_INFER_ROWS = 16;
@@ -54,6 +54,13 @@ static void lower_differentiate(Graph *graph) {
     transfer(b, STEP_DELIVER, gradient, PORT_INPUT_GRADIENTS);
 }
 
+static double points_so_far(const Builder *b) {
+    double points = 0;
+    for (int i = 0; i < b->program->step_count; i++)
+        points += step_points(b->program->steps[i]);
+    return points;
+}
+
 static void lower_learn(Graph *graph, bool may_fill) {
     bool distributed = graph->distributed;
     const Settings *settings = &graph->network->blueprint.settings;
@@ -66,9 +73,8 @@ static void lower_learn(Graph *graph, bool may_fill) {
     b->training = true;
 
     Forward forward = append_forward(b);
-    double work = rows * program_flops(graph, PROGRAM_LEARN, ANY_LAYER) / 2;
     b->program->is_filled = may_fill && rows > 1 && !in_parts && !distributed &&
-                            !settings->batch_norm && work <= LARGEST_FILLED_STEP;
+                            !settings->batch_norm && points_so_far(b) <= LARGEST_FILLED_PASS;
     LossTerms loss = append_loss_terms(b, &forward);
     const Expr *weight = append_row_weight(b);
     Updates updates = {.when = in_parts || distributed ? UPDATE_LATER

@@ -108,11 +108,10 @@ static bool is_one_small_tile(const Kernel *kernel) {
 static void postpone_updates(Routine *routine) {
     Kernel *kernels = routine->kernels;
     for (int k = routine->kernel_count - 1; k > 0; k--) {
-        const Step *head = kernel_head(&kernels[k]), *sum = kernel_head(&kernels[k - 1]);
-        if (head->kind != STEP_UPDATE || !has_axis(sum->reduced, kernels[k - 1].nest.lane) ||
-            kernel_is_long(&kernels[k - 1]))
-            continue;
         Kernel update = kernels[k];
+        if (update.stage_count > 1 || kernel_head(&update)->kind != STEP_UPDATE ||
+            !has_axis(kernel_head(&kernels[k - 1])->reduced, kernels[k - 1].nest.lane))
+            continue;
         memmove(kernels + k, kernels + k + 1, (routine->kernel_count - k - 1) * sizeof update);
         kernels[routine->kernel_count - 1] = update;
     }
@@ -146,7 +145,7 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
                 step_reads(graph, step, kernel->stages[s].step->result.tensor);
         ARENA_PUSH(arena, kernel->stages, kernel->stage_count, stage);
     }
-    if (routine->is_filled)
+    if (routine->is_filled) // a longer step would not notice
         postpone_updates(routine);
     mark_stores(arena, graph, routine);
     for (int k = 0; k < routine->kernel_count; k++)

@@ -10,6 +10,10 @@ constexpr int MASK_BITS = 64;   // how many values are searched for zeros at onc
 
 constexpr int MOST_SCATTERED_FLOATS = 64 << 10; // of inputs that a sum over rows reads in place
 
+// Beyond that many terms, the C compiler keeps operands from turn to turn, and spills the sums.
+constexpr int LONGEST_UNROLLED_LOOP = 7;
+constexpr int MOST_UNROLLED_TERMS = 50;
+
 // An axis is covered by `count` tiles of `size` units, and then `rest_count` of `rest_size`. A
 // unit is a vector along the lane axis, and one element along any other.
 typedef struct {

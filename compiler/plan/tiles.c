@@ -13,12 +13,14 @@ constexpr int HALVES_LATENCY = 7;
 constexpr int ADD_LATENCY = 2;
 constexpr int OVERLAP_CYCLES = 30; // of one tile's chain, that the core hides behind its neighbours
 constexpr int TILE_CYCLES = 4;
+constexpr int HOLDING_CYCLES = 7; // to load an operand that then stays in registers
 constexpr int LOOP_INSTRUCTIONS = 3;
 constexpr int LANE_SUM_CYCLES = 3;
 constexpr int LANE_SUM_LATENCY = 30;
 constexpr int MOST_WAYS = 8;
-constexpr int FEW_REGISTERS = 16; // so none can be spared for the ways that would hide a late load
-constexpr int CROWDED_WITHIN = 4; // registers of all that there are
+constexpr int FEW_REGISTERS = 16;  // so none can be spared for the ways that would hide a late load
+constexpr int CROWDED_WITHIN = 4;  // registers of all that there are
+constexpr int SPARE_REGISTERS = 2; // for the constants of a tile's last stages
 constexpr int LONG_TILE_TERMS = 256; // so many that reloading the constants after them is no loss
 
 constexpr double LARGE_PRODUCT_POINTS = 5e5;
@@ -102,6 +104,31 @@ static bool is_crowded(const Work *work, const Tile *tile) {
     return at_once >= registers || registers_for(work, tile) > registers - CROWDED_WITHIN;
 }
 
+// Whether the sum is unrolled, and all of an operand stays in registers from tile to tile.
+static bool holds_operand(const Work *work, const Tile *tile, const Nest *nest) {
+    const Step *step = work->job->step;
+    bool sums_units = step->reduced == 1u << AXIS_I || step->reduced == 1u << AXIS_O;
+    if (!step->weighs || !sums_units || has_axis(step->reduced, work->lane) ||
+        work->depth > LONGEST_UNROLLED_LOOP || tile->ways > 1)
+        return false;
+    for (int i = 0; i < work->operand_count; i++) {
+        bool moves = false;
+        for (Axis axis = 0; axis < AXES; axis++)
+            moves |= has_axis(work->operands[i] & ~step->reduced, axis) &&
+                     split_tiles(nest->splits[axis]) > 1;
+        double held = (work->depth - 1) * loads_of(work->operands[i], tile);
+        if (!moves &&
+            held + registers_for(work, tile) <= work->job->isa->registers - SPARE_REGISTERS)
+            return true;
+    }
+    return false;
+}
+
+// Such a tile has few loads, and its neighbours hide its chain of sums.
+static double holding_cycles(const Work *work, const Tile *tile) {
+    return tile->sizes[0] * tile->sizes[1] * (work->depth * work->operations / PIPES + 1) + 1;
+}
+
 // A step's only tile has no neighbours to hide its chain of sums, or a late load, behind.
 static double tile_cycles(const Work *work, const Tile *tile, bool alone) {
     const Step *step = work->job->step;
@@ -151,6 +178,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             others *= nest.splits[axis].count;
     }
     bool alone = others * split_tiles(splits[0]) * split_tiles(splits[1]) == 1;
+    bool holds = !alone && holds_operand(work, &tile, &nest);
+    nest.arithmetic = holds ? HOLDING_CYCLES : 0;
     for (int variant = 0; variant < 4; variant++) {
         Tile part = tile;
         double count = 1;
@@ -158,7 +187,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             part.sizes[i] = variant >> i & 1 ? splits[i].rest_size : splits[i].size;
             count *= variant >> i & 1 ? splits[i].rest_count : splits[i].count;
         }
-        nest.arithmetic += count > 0 ? others * count * tile_cycles(work, &part, alone) : 0;
+        double cycles = holds ? holding_cycles(work, &part) : tile_cycles(work, &part, alone);
+        nest.arithmetic += count > 0 ? others * count * cycles : 0;
         nest.length += count > 0 ? part.sizes[0] * part.sizes[1] * part.ways : 0;
     }
 

@@ -35,7 +35,8 @@ INLINE const float *batch_row(const Batch *batch, long row) {
     return batch->data + batch->order[row] * batch->stride;
 }
 
-// A batch with `count` entries in its order. A short one repeats its last row, and keeps its `rows`.
+// A batch with `count` entries in its order. A short one repeats its last row, and keeps its
+// `rows`.
 INLINE const Batch *fill_batch(const Batch *batch, Batch *filled, uint32_t *order, long count) {
     if (__builtin_expect(batch->rows == count, 1))
         return batch;
@@ -117,8 +118,7 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
             labels = vec_if_within(count, vec_splat(row[start]), labels);
         }
         for (long unit = 0; unit < units; unit++)
-            vec_store(view_unit(to, first, unit),
-                      one_hot(labels, vec_splat((float)unit)));
+            vec_store(view_unit(to, first, unit), one_hot(labels, vec_splat((float)unit)));
         return;
     }
     if (to.row == 1 && units > 1)

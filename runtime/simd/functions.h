@@ -36,20 +36,26 @@ INLINE vec vec_exp(vec x) {
     return vec_mul(vec_polynomial(r, twice_exp, 5), scale);
 }
 
-// Relative error 3e-7.
-INLINE vec vec_log(vec x) {
+// For a positive, finite and normal x, whose exponent's bits hold `bias` more than its power of 2.
+INLINE vec vec_log_biased(vec x, vec bias) {
     static const float tail[] = {0.0873484278f, -0.143075217f, 0.149179737f, -0.165705082f,
                                  0.199620721f,  -0.250017553f, 0.333339502f, -0.499999916f};
     const uint32_t root_half = 0x3f3504f3u, one = 0x3f800000u;
-    vec zero = vec_splat(0.0f), tiny = vec_splat(1e-30f);
     // x = 2^n (1 + f), with 1 + f between the roots of 1/2 and of 2.
-    vec normal = vec_if_less(x, tiny, vec_mul(x, vec_splat(16777216.0f)), x);
-    bits shifted = bits_of(normal) + (one - root_half);
-    vec n = vec_sub(bits_to_numbers(shifted >> 23),
-                    vec_if_less(x, tiny, vec_splat(151.0f), vec_splat(127.0f)));
+    bits shifted = bits_of(x) + (one - root_half);
+    vec n = vec_sub(bits_to_numbers(shifted >> 23), bias);
     vec f = vec_sub(bits_as_vec((shifted & 0x007fffffu) + root_half), vec_splat(1.0f));
-    vec y =
-        vec_fma(n, vec_splat(0.693147181f), vec_fma(vec_mul(f, f), vec_polynomial(f, tail, 7), f));
+    return vec_fma(n, vec_splat(0.693147181f),
+                   vec_fma(vec_mul(f, f), vec_polynomial(f, tail, 7), f));
+}
+
+INLINE vec vec_log_normal(vec x) { return vec_log_biased(x, vec_splat(127.0f)); }
+
+// Relative error 3e-7.
+INLINE vec vec_log(vec x) {
+    vec zero = vec_splat(0.0f), tiny = vec_splat(1e-30f);
+    vec y = vec_log_biased(vec_if_less(x, tiny, vec_mul(x, vec_splat(16777216.0f)), x),
+                           vec_if_less(x, tiny, vec_splat(151.0f), vec_splat(127.0f)));
     return vec_if_less(zero, x, vec_if_less_equal(x, vec_splat(FLT_MAX), y, x),
                        vec_if_equal(x, zero, vec_minus_infinity(), vec_nan()));
 }
@@ -70,7 +76,8 @@ INLINE vec vec_sigmoid(vec x) {
 }
 
 // x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.
-// Q's leading 1 is left out. The two chains hide each other's waits, so each takes the fewest steps.
+// Q's leading 1 is left out. The two chains hide each other's waits, so each takes the fewest
+// steps.
 INLINE vec vec_odd_ratio(vec x, float saturation, const float *p, const float *q, int degree) {
     vec square = vec_mul(x, x), numerator = vec_fma(vec_splat(p[0]), square, vec_splat(p[1]));
     vec denominator = vec_add(square, vec_splat(q[0]));
@@ -93,7 +100,8 @@ INLINE vec vec_tanh(vec x) {
 
 // Relative error 6e-7.
 INLINE vec vec_erf(vec x) {
-    static const float p[] = {0.0531869233f, 7.58620787f, 103.075729f, 1417.13293f, 5156.8667f, 30159.9785f};
+    static const float p[] = {0.0531869233f, 7.58620787f, 103.075729f,
+                              1417.13293f,   5156.8667f,  30159.9785f};
     static const float q[] = {31.5063801f, 405.041473f, 3076.35132f, 13479.668f, 26728.584f};
     return vec_odd_ratio(x, 13.25f, p, q, 5);
 }

@@ -9,7 +9,7 @@ static Plan *plan_of(const char *text, int isa) {
     Description description = {.path = "net.nn", .text = text, .length = strlen(text)};
     const Network *network = read_network(&test_arena, &description, stderr);
     cr_assert(network != nullptr, "%s", text);
-    Needs needs = {.learn = !network->untrainable, .losses = true};
+    Needs needs = {.learn = !network->untrainable, .fills = true, .losses = true};
     return plan_graph(&test_arena, lower_network(&test_arena, network, needs),
                       (PlanRequest){.isa = &isas[isa], .hosted = true, .inputs_at_hand = true});
 }
@@ -168,6 +168,32 @@ Test(plan, each_upcoming_row_is_fetched_once) {
     }
     cr_assert(eq(int, next, 100));
     cr_assert(gt(int, hosts, 1));
+}
+
+Test(plan, a_batch_that_outgrows_the_cache_is_not_fetched_ahead) {
+    const Plan *plan = plan_of("input 900\ndense 32 relu\ndense 4\nbatch 400\n", ISA_AVX2);
+    const Routine *learn = &plan->routines[PROGRAM_LEARN];
+    for (int k = 0; k < learn->kernel_count; k++)
+        cr_assert(zero(long, learn->kernels[k].lookahead.lines));
+}
+
+static bool is_filled(const char *layers) {
+    const char *text = arena_format(&test_arena, "%s\ndense 3 softmax\nbatch 24\n", layers);
+    return plan_of(text, ISA_AVX2)->routines[PROGRAM_LEARN].is_filled;
+}
+
+Test(plan, only_a_brief_step_of_independent_rows_fills_a_short_batch) {
+    cr_assert(is_filled("input 5\ndense 9 relu\ndropout 0.4"));
+    cr_assert(not(is_filled("input 5\ndense 9\nbatch_norm")));
+    cr_assert(not(is_filled("input 5\ndense 300 relu")));
+    cr_assert(not(is_filled("input 1x64x64\navg_pool 32")));
+}
+
+Test(plan, a_shallow_products_tile_leaves_registers_for_its_weights) {
+    const Plan *plan = plan_of("input 3\ndense 16 relu\ndense 16\nbatch 40\n", ISA_AVX2);
+    const Nest *nest = &kernel_for(plan, "layer1_dot")->nest;
+    cr_assert(eq(int, nest->lane, AXIS_O));
+    cr_assert(le(int, nest->splits[AXIS_R].size, 3));
 }
 
 static void check_tiles(const Plan *plan, const Kernel *kernel) {
