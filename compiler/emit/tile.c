@@ -1,7 +1,5 @@
 #include "compiler/emit/tile.h"
 
-constexpr int LONGEST_UNROLLED_SIDE = 4; // of a tile, in a long epilogue
-
 typedef struct {
     Body *body;
     const Step *head;
@@ -96,9 +94,9 @@ static void emit_sum_turn(const Tile *tile, int level, int ways, const char *val
 }
 
 static void unroll_if_short(const Tile *tile, int turns) {
-    int terms = turns * tile->point_count * tile->body->kernel->nest.ways;
+    int accumulators = tile->point_count * tile->body->kernel->nest.ways;
     if (turns <= LONGEST_UNROLLED_LOOP)
-        line(tile->body->out, "UNROLL(%d)", terms <= MOST_UNROLLED_TERMS ? turns : 1);
+        line(tile->body->out, "UNROLL(%d)", sum_is_unrolled(turns, accumulators) ? turns : 1);
 }
 
 // Takes all the ways at once while it can, then whole units, then what is left of a vector.
@@ -122,7 +120,7 @@ static void emit_sum_loop(const Tile *tile, int level, const char *valid) {
     }
     line(body->out, "long %c = %s;", name, start);
     if (extent >= stride) {
-        if (is_fixed && body->routine == &body->plan->routines[PROGRAM_INFER_ONE]) // a caller waits
+        if (is_fixed && body->kernel->unrolls_strides)
             unroll_if_short(tile, extent / stride);
         line(body->out, "for (; %c <= %s - %d; %c += %d) {", name, limit, stride, name, stride);
         emit_sum_turn(tile, level, ways, valid);
@@ -286,7 +284,7 @@ static void finish_point(Body *body, const Point *point, const char *sum) {
     }
 }
 
-// A long epilogue stands in a loop over the tile.
+// A long epilogue stands in a loop down the tile's longer side.
 static void finish_in_loop(const Tile *tile) {
     Body *body = tile->body;
     const char *sums = "";
@@ -298,8 +296,7 @@ static void finish_in_loop(const Tile *tile) {
     for (int side = 0; side < loops; side++) {
         int unit = unit_of(body, tile->axes[side]);
         const char *name = point.walkers[tile->axes[side]] = side ? "b" : "a";
-        bool is_brief = side == 1 && tile->sizes[side] <= LONGEST_UNROLLED_SIDE;
-        line(body->out, "UNROLL(%d)", is_brief ? tile->sizes[side] : 1);
+        line(body->out, "UNROLL(%d)", side ? tile->sizes[side] : 1);
         line(body->out, "for (long %s = 0; %s < %d; %s += %d%s) {", name, name,
              tile->sizes[side] * unit, name, unit, side == loops - 1 ? ", sum++" : "");
     }

@@ -46,7 +46,8 @@ static void plan_for_rows(Export *export, const Isa *isa, int rows) {
     const Graph *graph = lower_network(export->arena, network, needs);
     // The commonest instruction set chooses the layout of the weights that all will share.
     PlanRequest request = {.isa = isa ? isa : &isas[ISA_AVX2],
-                           .inputs_at_hand = export_reads_in_place(export)};
+                           .inputs_at_hand = export_reads_in_place(export),
+                           .fixed_weights = !export->trainable};
     const Plan *leader = plan_graph(export->arena, graph, request);
     request.layouts_of = leader;
     export->plan_count = 0;

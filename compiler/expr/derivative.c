@@ -42,7 +42,7 @@ static const Expr *chain(ExprPool *pool, const Expr *y, const Expr *const *slope
     case OP_EXP:
         return MULTIPLY(y, da);
     case OP_LOG:
-    case OP_LOG_NORMAL:
+    case OP_LOG_UNCHECKED:
         return DIVIDE(da, a);
     case OP_LOG1P:
         return DIVIDE(da, ADD(one, a));

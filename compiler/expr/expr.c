@@ -22,7 +22,7 @@ const OpInfo op_info[OP_COUNT] = {
     [OP_SQRT] = {"sqrt", 1, true, 8},
     [OP_EXP] = {"exp", 1, true, 16},
     [OP_LOG] = {"log", 1, true, 24},
-    [OP_LOG_NORMAL] = {"log_normal", 1, false, 16},
+    [OP_LOG_UNCHECKED] = {"log_unchecked", 1, false, 16},
     [OP_LOG1P] = {"log1p", 1, true, 32},
     [OP_SIGMOID] = {"sigmoid", 1, false, 24},
     [OP_TANH] = {"tanh", 1, true, 18},
@@ -90,8 +90,9 @@ bool expr_is(const Expr *expr, double value) {
 
 double op_compute(Op op, const double x[4]) {
     static double (*const functions[OP_COUNT])(double) = {
-        [OP_ABS] = fabs,  [OP_SQRT] = sqrt, [OP_EXP] = exp, [OP_LOG] = log, [OP_LOG1P] = log1p,
-        [OP_TANH] = tanh, [OP_ERF] = erf,   [OP_SIN] = sin, [OP_COS] = cos, [OP_LOG_NORMAL] = log,
+        [OP_ABS] = fabs,    [OP_SQRT] = sqrt,         [OP_EXP] = exp, [OP_LOG] = log,
+        [OP_LOG1P] = log1p, [OP_TANH] = tanh,         [OP_ERF] = erf, [OP_SIN] = sin,
+        [OP_COS] = cos,     [OP_LOG_UNCHECKED] = log,
     };
     switch (op) {
     case OP_ADD:

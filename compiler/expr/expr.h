@@ -19,7 +19,7 @@ typedef enum {
     OP_SQRT,
     OP_EXP,
     OP_LOG,
-    OP_LOG_NORMAL, // of a positive, finite and normal float
+    OP_LOG_UNCHECKED, // of a positive, finite and normal float
     OP_LOG1P,
     OP_SIGMOID, // found in formulas, since its slope is so cheap
     OP_TANH,

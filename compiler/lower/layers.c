@@ -215,7 +215,7 @@ static void append_softmax(Builder *b, Forward *forward) {
         assign(b, new_like(b, "inverse", total), DIVIDE(NUMBER(1), value_of(b, total)));
     // The total is from 1 to the width, unless a logit is not finite. Then neither is the loss.
     forward->log_total =
-        assign(b, new_like(b, "log_total", total), APPLY(OP_LOG_NORMAL, value_of(b, total)));
+        assign(b, new_like(b, "log_total", total), APPLY(OP_LOG_UNCHECKED, value_of(b, total)));
     forward->outputs =
         assign(b, new_like(b, "output", odds), MULTIPLY(value_of(b, odds), value_of(b, inverse)));
 }

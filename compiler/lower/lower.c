@@ -54,11 +54,16 @@ static void lower_differentiate(Graph *graph) {
     transfer(b, STEP_DELIVER, gradient, PORT_INPUT_GRADIENTS);
 }
 
-static double points_so_far(const Builder *b) {
+// Whether the forward pass is brief, and a copy of a row would change nothing and give the same.
+static bool suits_filling(const Builder *b) {
+    const Network *network = b->graph->network;
+    for (int i = 0; i < network->layer_count; i++)
+        if (network->layers[i].kind == LAYER_DROPOUT || network->layers[i].kind == LAYER_BATCH_NORM)
+            return false;
     double points = 0;
     for (int i = 0; i < b->program->step_count; i++)
         points += step_points(b->program->steps[i]);
-    return points;
+    return points <= LARGEST_FILLED_PASS;
 }
 
 static void lower_learn(Graph *graph, bool may_fill) {
@@ -73,8 +78,7 @@ static void lower_learn(Graph *graph, bool may_fill) {
     b->training = true;
 
     Forward forward = append_forward(b);
-    b->program->is_filled = may_fill && rows > 1 && !in_parts && !distributed &&
-                            !settings->batch_norm && points_so_far(b) <= LARGEST_FILLED_PASS;
+    b->program->is_filled = may_fill && rows > 1 && !in_parts && !distributed && suits_filling(b);
     LossTerms loss = append_loss_terms(b, &forward);
     const Expr *weight = append_row_weight(b);
     Updates updates = {.when = in_parts || distributed ? UPDATE_LATER

@@ -148,6 +148,9 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
     if (routine->is_filled) // a longer step would not notice
         postpone_updates(routine);
     mark_stores(arena, graph, routine);
-    for (int k = 0; k < routine->kernel_count; k++)
+    for (int k = 0; k < routine->kernel_count; k++) {
         routine->kernels[k].addend = addend_of(graph, &routine->kernels[k]);
+        // That shortens one prediction, but slows a training step.
+        routine->kernels[k].unrolls_strides = program == &graph->programs[PROGRAM_INFER_ONE];
+    }
 }

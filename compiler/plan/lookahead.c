@@ -9,7 +9,8 @@ constexpr int LINES_AT_ONCE = 32;
 constexpr int FEW_ROWS = 4;
 constexpr int MOST_LINES_A_TURN = 4;
 constexpr int LEAST_STREAM_LEAD = 28 * LINE_FLOATS;
-constexpr double LEAST_STREAMED = 1.15; // of the nearest cache: it keeps most of any less
+constexpr double LARGEST_FETCHED_BATCH = 1.25; // of the second cache
+constexpr double LEAST_STREAMED = 1.15;        // of the nearest cache: it keeps most of any less
 
 // The cache lines that it can fetch and not be held up.
 static double capacity(const Kernel *kernel) {
@@ -48,8 +49,8 @@ static Kernel *idlest_kernel(const Network *network, Routine *routine) {
 // at a time, which the hardware follows.
 static bool outgrows_cache(const Isa *isa, const Routine *routine, double lines) {
     const Buffer *inputs = routine->kernels->uses->buffer;
-    return lines * LINE_FLOATS * sizeof(float) > 1.25 * isa->l2_bytes && !inputs->in_place &&
-           inputs->inner == 1;
+    return lines * LINE_FLOATS * sizeof(float) > LARGEST_FETCHED_BATCH * isa->l2_bytes &&
+           !inputs->in_place && inputs->inner == 1;
 }
 
 void schedule_lookahead(const Plan *plan, Routine *routine) {

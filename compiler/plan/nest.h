@@ -50,6 +50,10 @@ typedef struct {
     double length_price;      // the cycles that an accumulator must save, to be worth compiling
 } Job;
 
+static inline bool sum_is_unrolled(double turns, int accumulators) {
+    return turns <= LONGEST_UNROLLED_LOOP && turns * accumulators <= MOST_UNROLLED_TERMS;
+}
+
 static inline int divide_up(int a, int b) { return (a + b - 1) / b; }
 static inline int common_divisor(int a, int b) { return b ? common_divisor(b, a % b) : a; }
 

@@ -82,7 +82,7 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
     schedule_claims(arena, graph, &plan->routines[PROGRAM_LEARN]);
     schedule_weight_fetches(plan, &plan->routines[PROGRAM_LEARN]);
     place_persistent(arena, plan, inner);
-    if (!request.hosted && !plan->routines[PROGRAM_LEARN].kernel_count) // each is an array alone
+    if (request.fixed_weights)
         cut_tails(arena, plan, request.layouts_of);
     schedule_streams(plan, &plan->routines[PROGRAM_INFER_ONE]);
     return plan;

@@ -7,8 +7,9 @@
 
 constexpr int TRANSPOSED_AT_ONCE = 64; // columns, where a team divides them
 
-// A tensor in one layout. Dimension `inner` is contiguous and padded to whole vectors. Padding,
-// and rows past the end of a short batch, may hold anything: every sum stops short of them.
+// A tensor in one layout. Dimension `inner` is contiguous and, but in a tail, padded to whole
+// vectors. Padding, and rows past the end of a batch that is not filled, may hold anything: every
+// sum stops short of them.
 typedef struct Buffer {
     const Tensor *tensor;
     int inner;
@@ -102,6 +103,7 @@ typedef struct Kernel {
     double cycles;
     const Access *addend;  // what its second stage adds to the sums, which start from it instead
     bool finishes_in_loop; // its later stages are too long to write out for each accumulator
+    bool unrolls_strides;  // a short sum is unrolled even if it goes by vectors or in several ways
 
     bool shared;       // by the team; otherwise it is member 0's
     AxisSet divisible; // in a transposition r and o stand for the first dimensions, y for the rest
@@ -140,6 +142,7 @@ typedef struct {
     const Isa *isa;
     bool hosted;            // by the runtime, which brings threads and shuffled batches
     bool inputs_at_hand;    // a batch's rows already lie in memory, as the network wants them
+    bool fixed_weights;     // each parameter is a constant array, and its offset goes unused
     const Plan *layouts_of; // a plan of the same graph, whose parameters' layouts this one keeps
 } PlanRequest;
 

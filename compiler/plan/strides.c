@@ -59,7 +59,8 @@ void cut_off_tail(Arena *arena, const Isa *isa, Buffer *buffer, int first_column
     Buffer *tail = arena_copy(arena, buffer, 1, sizeof *buffer);
     tail->first_column = first_column;
     lay_out(isa, tail, buffer_columns(tail));
-    int spare_rows = (isa->lanes - 1) / buffer_columns(tail); // for the last vector to run into
+    // The same on every instruction set, with rows to spare for the widest vector to run into.
+    int spare_rows = (LINE_FLOATS - 1) / buffer_columns(tail);
     tail->floats = tail->strides[3] * (buffer->tensor->extents[1] + spare_rows);
     buffer->tail = tail;
     lay_out(isa, buffer, padded_extent(isa, buffer->tensor, first_column));

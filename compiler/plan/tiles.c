@@ -108,8 +108,8 @@ static bool is_crowded(const Work *work, const Tile *tile) {
 static bool holds_operand(const Work *work, const Tile *tile, const Nest *nest) {
     const Step *step = work->job->step;
     bool sums_units = step->reduced == 1u << AXIS_I || step->reduced == 1u << AXIS_O;
-    if (!step->weighs || !sums_units || has_axis(step->reduced, work->lane) ||
-        work->depth > LONGEST_UNROLLED_LOOP || tile->ways > 1)
+    if (!step->weighs || !sums_units || has_axis(step->reduced, work->lane) || tile->ways > 1 ||
+        !sum_is_unrolled(work->depth, tile->sizes[0] * tile->sizes[1]))
         return false;
     for (int i = 0; i < work->operand_count; i++) {
         bool moves = false;

@@ -70,8 +70,9 @@ void runner_make_room(Runner *runner, const Dataset *dataset) {
 
 // Small batches go several at a time, so that their waits for memory overlap.
 static int rows_to_stage(const Runner *runner, const Batch *batch) {
-    size_t room = runner->staged_bytes < STAGED_TOGETHER ? runner->staged_bytes : STAGED_TOGETHER;
-    int most = (int)(room / (batch->stride * sizeof(float)));
+    size_t fitting = STAGED_TOGETHER / (batch->stride * sizeof(float));
+    size_t room = rows_per_call(runner->network);
+    int most = (int)(fitting < room ? fitting : room);
     if (batch->rows == 0 || batch->rows > most)
         return batch->rows;
     most -= most % batch->rows;

@@ -49,7 +49,7 @@ INLINE vec vec_log_biased(vec x, vec bias) {
                    vec_fma(vec_mul(f, f), vec_polynomial(f, tail, 7), f));
 }
 
-INLINE vec vec_log_normal(vec x) { return vec_log_biased(x, vec_splat(127.0f)); }
+INLINE vec vec_log_unchecked(vec x) { return vec_log_biased(x, vec_splat(127.0f)); }
 
 // Relative error 3e-7.
 INLINE vec vec_log(vec x) {

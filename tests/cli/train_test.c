@@ -1,4 +1,5 @@
 #include "tests/support/exported.h"
+#include "tests/support/rows.h"
 #include "tests/support/training.h"
 
 #include <arpa/inet.h>
@@ -43,7 +44,7 @@ Test(train, a_step_begun_by_the_last_gives_the_same_bytes) {
     cr_assert(files_are_equal("overlapped", "apart"));
 }
 
-// Rows with a category are staged, several steps' at a time but for --trace.
+// Rows with a category are staged. Under --trace, each step has them staged anew.
 Test(train, rows_staged_ahead_give_the_same_bytes) {
     write_table(700, true);
     for (int batch = 1; batch <= 3; batch += 2) {
@@ -56,6 +57,30 @@ Test(train, rows_staged_ahead_give_the_same_bytes) {
         expect_success(TRAIN_NET("-o", "singly", "--trace"));
         cr_assert(files_are_equal("ahead", "singly"), "batch %d", batch);
     }
+}
+
+// Bytes are staged too, in room that the widest rows decide.
+Test(train, wider_validation_rows_leave_training_as_it_is) {
+    constexpr int ROWS = 900;
+    unsigned char inputs[ROWS][2], classes[ROWS], one_hot[ROWS][5] = {};
+    for (int row = 0; row < ROWS; row++) {
+        classes[row] = row % 5;
+        one_hot[row][row % 5] = 1;
+        inputs[row][0] = 50 * classes[row];
+        inputs[row][1] = row % 251;
+    }
+    write_npy("x", "|u1", false, "(900, 2)", inputs, sizeof inputs);
+    write_npy("classes", "|u1", false, "(900,)", classes, sizeof classes);
+    write_npy("one_hot", "|u1", false, "(900, 5)", one_hot, sizeof one_hot);
+    write_text("net.nn", "input 2\ndense 5 softmax\nbatch 4\nepochs 1\n");
+    const char *const forms[] = {"classes", "one_hot"};
+    double losses[2];
+    for (int i = 0; i < 2; i++) {
+        RUN_OK("bakeprop", "train", "net.nn", "x", "--labels", "classes", "--valid", "x",
+               "--valid-labels", forms[i], "--log", "log", "-o", "model");
+        losses[i] = json_field(read_text("log"), "loss");
+    }
+    cr_assert(eq(dbl, losses[0], losses[1]));
 }
 
 Test(train, traces_each_step) {

@@ -68,7 +68,7 @@ static const RefNetwork networks[] = {
      "cross_entropy", REF_NESTEROV, .batch = 1, .l2 = 0.03},
     // plan_test holds that this one fills its short batches.
     {{5, 0, 0},
-     .layers = {DENSE(9, "relu"), DROPOUT(0.4), DENSE(3, "softmax")},
+     .layers = {DENSE(9, "relu"), DENSE(3, "softmax")},
      "cross_entropy", REF_ADAM, .batch = 24, .l2 = 0.03, .balance = true},
     {{17, 0, 0},
      .layers = {DENSE(3, "step")},

@@ -183,7 +183,8 @@ static bool is_filled(const char *layers) {
 }
 
 Test(plan, only_a_brief_step_of_independent_rows_fills_a_short_batch) {
-    cr_assert(is_filled("input 5\ndense 9 relu\ndropout 0.4"));
+    cr_assert(is_filled("input 5\ndense 9 relu"));
+    cr_assert(not(is_filled("input 5\ndense 9 relu\ndropout 0.4")));
     cr_assert(not(is_filled("input 5\ndense 9\nbatch_norm")));
     cr_assert(not(is_filled("input 5\ndense 300 relu")));
     cr_assert(not(is_filled("input 1x64x64\navg_pool 32")));
@@ -194,6 +195,14 @@ Test(plan, a_shallow_products_tile_leaves_registers_for_its_weights) {
     const Nest *nest = &kernel_for(plan, "layer1_dot")->nest;
     cr_assert(eq(int, nest->lane, AXIS_O));
     cr_assert(le(int, nest->splits[AXIS_R].size, 3));
+    plan = plan_of("input 3\ndense 16 relu\ndense 3\nbatch 40\n", ISA_AVX512);
+    cr_assert(sum_is_unrolled(3, kernel_for(plan, "layer1_dot")->nest.splits[AXIS_R].size));
+}
+
+Test(plan, a_brief_step_ends_with_the_update_that_would_wait_for_its_sums) {
+    const Plan *plan = plan_of("input 4\ndense 16 relu\ndense 3 softmax\nbatch 32\n", ISA_AVX2);
+    cr_assert(eq(int, kernel_for(plan, "d_layer2_bias")->nest.lane, AXIS_R));
+    cr_assert(kernel_for(plan, "layer2_bias") > kernel_for(plan, "layer1_weight"));
 }
 
 static void check_tiles(const Plan *plan, const Kernel *kernel) {
