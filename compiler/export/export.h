@@ -50,6 +50,8 @@ void emit_part(Writer *out, const Export *export, const char *path);
 
 // tables.c
 void emit_tables(Writer *out, const Export *export);
+// Of those that scale and encode, with a 64-bit `long`.
+long export_table_bytes(const Export *export);
 // Whether kernels may read the caller's inputs where they are.
 bool export_reads_in_place(const Export *export);
 // The first input column that a float cannot hold, or -1.

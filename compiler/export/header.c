@@ -108,9 +108,9 @@ static void describe_outputs(const Header *header) {
 static void describe_costs(const Header *header) {
     Writer *out = header->out;
     const Export *export = header->export;
-    comment(out,
-            "Bytes of flash for the weights, and of stack for each function's scratch. The code "
-            "and the C compiler's own frames come on top.");
+    comment(out, "Bytes of flash for the weights and the scaling, and of stack for each function's "
+                 "scratch. The code "
+                 "and the C compiler's own frames come on top.");
     comment(out, "  %-8s %10s %10s %14s%s", "", "weights", "predict", "predict_batch",
             export->gradient ? "   gradient" : "");
     for (int i = 0; i < export->plan_count; i++) {
@@ -122,8 +122,9 @@ static void describe_costs(const Header *header) {
         long batch = export_batch_rows(plan) > 1 ? plan->routines[PROGRAM_INFER].scratch_floats : 0;
         long gradient = one_row + plan->routines[PROGRAM_DIFFERENTIATE].scratch_floats +
                         shape_size(header->blueprint->signature.input);
-        comment(out, "  %-8s %10zu %10zu %14zu%s", plan->isa->name, weights * sizeof(float),
-                one_row * sizeof(float), (one_row + batch) * sizeof(float),
+        comment(out, "  %-8s %10zu %10zu %14zu%s", plan->isa->name,
+                weights * sizeof(float) + export_table_bytes(export), one_row * sizeof(float),
+                (one_row + batch) * sizeof(float),
                 export->gradient ? FORMAT(out, " %10zu", gradient * sizeof(float)) : "");
     }
 }
@@ -166,6 +167,7 @@ static void emit_constants(Header *header) {
     if (export->trainable) {
         define(header, "TARGETS", export_target_count(export));
         define(header, "BATCH", header->blueprint->settings.batch);
+        define(header, "BALANCES", header->blueprint->settings.balance);
         define(header, "WEIGHTS", (long)blueprint_value_count(header->blueprint));
         define_size(header, "STATE_FLOATS", export_state_floats);
     }

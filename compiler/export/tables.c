@@ -146,9 +146,19 @@ static void emit_training_constants(Writer *out, const Export *export) {
     line(out, "#define SQUARE_GAIN %s", c_float(out, 1 - optimizer->beta2));
     line(out, "#define SEED UINT64_C(%llu)", (unsigned long long)settings->seed);
     line(out, "#define FEWEST_STEP_ROWS %d", settings->batch_norm ? 2 : 1);
-    line(out, "#define BALANCES %d", settings->balance);
     if (settings->balance)
         emit_class_weights(out, export);
+}
+
+static bool scales_outputs(const Export *export) {
+    return !is_identity(&export->schema->target_scaling, signature_of(export)->output_width);
+}
+
+long export_table_bytes(const Export *export) {
+    long entries = export_input_count(export) / places_of(export);
+    long scaling = export->double_inputs ? 16 : 12, rule = 16;
+    return entries * (has_rules(export) ? scaling + rule : is_scaled(export) * scaling) +
+           scales_outputs(export) * 8L * signature_of(export)->output_width;
 }
 
 void emit_tables(Writer *out, const Export *export) {
@@ -162,8 +172,8 @@ void emit_tables(Writer *out, const Export *export) {
     emit_rules(out, export);
 
     int outputs = signature->output_width;
-    line(out, "#define SCALES_OUTPUTS %d", !is_identity(&schema->target_scaling, outputs));
-    if (!is_identity(&schema->target_scaling, outputs)) {
+    line(out, "#define SCALES_OUTPUTS %d", scales_outputs(export));
+    if (scales_outputs(export)) {
         emit_table(out, export, "output_offsets", schema->target_scaling.offsets, outputs, false);
         emit_table(out, export, "output_factors", schema->target_scaling.divisors, outputs, false);
     }

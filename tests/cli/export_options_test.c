@@ -64,6 +64,26 @@ Test(trainable, adam_dropout_clip_and_balance) {
                                  WITH_GENERIC, true);
 }
 
+Test(trainable, class_weights_are_the_callers_to_change) {
+    write_text("data.csv", "1,0\n2,0\n3,0\n4,1\n");
+    train_model("input 1\ndense 2 softmax\nbalance classes\n");
+    EXPORT("--trainable");
+    write_text("main.c", "#include \"out/net.c\"\n"
+                         "#include <stdio.h>\n"
+                         "int main(void) {\n"
+                         "    static net_state state;\n"
+                         "    float x = 2, class = 1;\n"
+                         "    net_state_init(&state);\n"
+                         "    state.rate = 0;\n"
+                         "    float given = state.class_weights[1];\n"
+                         "    float loss = net_train(&state, &x, &class, 1);\n"
+                         "    state.class_weights[1] = 7;\n"
+                         "    printf(\"%g %g\", given, net_train(&state, &x, &class, 1) / loss);\n"
+                         "}\n");
+    assert_close("the weight, and the loss's growth",
+                 numbers_in(RUN_OK("tcc", "-lm", "-run", "main.c").out), numbers_in("2 3.5"), 1e-5);
+}
+
 Test(trainable, batch_all_with_scaled_targets) {
     write_table(1100, false);
     assert_learns_as_the_trainer(TABLE_INPUTS TARGET_SIZE

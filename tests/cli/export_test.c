@@ -241,6 +241,19 @@ Test(export, symbols_are_prefixed_and_constant) {
     }
 }
 
+Test(export, the_header_counts_the_constants) {
+    write_table(40, false);
+    train_model(TABLE_INPUTS TARGET_SIZE "dense 9 tanh\ndense 1\n");
+    EXPORT("--isa", "scalar");
+    RUN_OK("gcc", "-c", "out/net.c");
+    const char *sum =
+        "nm -S -t d net.o | awk '$3 == \"r\" && $4 ~ /^net_/ {n += $2} END {print n}'";
+    long held = strtol(RUN_OK("sh", "-c", sum).out, nullptr, 10);
+    long stated =
+        strtol(strstr(read_text("out/net.h"), " scalar ") + strlen(" scalar"), nullptr, 10);
+    cr_assert(eq(long, stated, held));
+}
+
 Test(export, large_weights_are_written_as_strings) {
     write_signals(12, 601, 3);
     train_model("input 601\nx: dense 443 tanh\nnet_x: dense 34\ndense 3 softmax\n");

@@ -4,7 +4,7 @@ typedef struct {
     const Input *inputs;
     unsigned char *refused; // set for each row that has an undeclared gap or category
     int seed;               // the output to differentiate
-    const float *targets;
+    const float *targets, *class_weights;
     int first_row;
     float row_share;
     uint32_t dropout_key;
@@ -160,7 +160,7 @@ INLINE void gather_seed(View to, const Batch *batch, long first, long rows) {
 }
 
 INLINE Batch batch_of(const Input *inputs, unsigned char *refused) {
-    Batch batch = {inputs, refused, 0, NULL, 0, 0.0f, 0};
+    Batch batch = {inputs, refused, 0, NULL, NULL, 0, 0.0f, 0};
     return batch;
 }
 

@@ -26,9 +26,9 @@ INLINE void gather_targets(View to, const Batch *batch, long start, long first, 
         }
 }
 
-#if BALANCES
+#if NAME_BALANCES
 INLINE void gather_weights(View to, const Batch *batch, long first, long rows) {
     for (long row = first; row < lesser(first + LANES, rows); row++)
-        *view_unit(to, row, 0) = name_class_weights[(long)batch->targets[row]];
+        *view_unit(to, row, 0) = batch->class_weights[(long)batch->targets[row]];
 }
 #endif

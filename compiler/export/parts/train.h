@@ -22,6 +22,9 @@ INLINE long place_of(const struct name_placement *placement, long index) {
 void name_state_init(name_state *state) {
     memset(state, 0, sizeof *state);
     state->rate = FIRST_RATE;
+#if NAME_BALANCES
+    memcpy(state->class_weights, name_class_weights, sizeof state->class_weights);
+#endif
     for (const struct name_placement *each = name_placements; each->values; each++)
         for (long i = 0; i < each->count; i++)
             state->memory[place_of(each, i)] = each->values[place_of(each, i) - each->offset];
@@ -62,6 +65,9 @@ static float name_take_step(name_state *state, const Input *inputs, const float 
     Pace pace = next_pace(state);
     Batch batch = batch_of(inputs, refused);
     batch.row_share = 1.0f / (float)rows;
+#if NAME_BALANCES
+    batch.class_weights = state->class_weights;
+#endif
     Random keys = random_stream(SEED, FOR_DROPOUT, 0);
     keys.state += state->steps++ * RANDOM_STRIDE;
     batch.dropout_key = (uint32_t)random_next(&keys);

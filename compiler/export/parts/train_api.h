@@ -1,6 +1,11 @@
 // Weights that go on learning. A state is plain data, which one thread may use at a time.
 typedef struct {
-    float rate;     // the learning rate, which is yours to change
+    float rate; // the learning rate, which is yours to change
+#if NAME_BALANCES
+    // Yours too. Each starts at 1 / (the classes * its share of the rows that trained the model),
+    // or at 1 if the model was imported.
+    float class_weights[NAME_CLASSES];
+#endif
     uint64_t steps; // taken so far
     float warmth[2];
     uint32_t start;
