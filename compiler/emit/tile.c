@@ -284,7 +284,7 @@ static void finish_point(Body *body, const Point *point, const char *sum) {
     }
 }
 
-// A long epilogue stands in a loop down the tile's longer side.
+// A long epilogue stands in a loop over the tile.
 static void finish_in_loop(const Tile *tile) {
     Body *body = tile->body;
     const char *sums = "";
@@ -296,7 +296,7 @@ static void finish_in_loop(const Tile *tile) {
     for (int side = 0; side < loops; side++) {
         int unit = unit_of(body, tile->axes[side]);
         const char *name = point.walkers[tile->axes[side]] = side ? "b" : "a";
-        line(body->out, "UNROLL(%d)", side ? tile->sizes[side] : 1);
+        line(body->out, "UNROLL(%d)", side && body->kernel->unrolls_side ? tile->sizes[side] : 1);
         line(body->out, "for (long %s = 0; %s < %d; %s += %d%s) {", name, name,
              tile->sizes[side] * unit, name, unit, side == loops - 1 ? ", sum++" : "");
     }

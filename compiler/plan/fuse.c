@@ -7,6 +7,7 @@
 
 constexpr int LONGEST_UNROLLED_EPILOGUE = 8; // in operations
 constexpr int LARGEST_SMALL_TILE = 8;        // in vectors
+constexpr int LONGEST_SHORT_SUM = 64; // terms. After more, the cost of an epilogue's loop is lost
 
 static bool reads_only_in_place(const Graph *graph, const Step *reader, const Step *writer,
                                 const Axis *reader_loops, const Axis *writer_loops) {
@@ -149,8 +150,11 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
         postpone_updates(routine);
     mark_stores(arena, graph, routine);
     for (int k = 0; k < routine->kernel_count; k++) {
-        routine->kernels[k].addend = addend_of(graph, &routine->kernels[k]);
+        kernel = &routine->kernels[k];
+        const Step *head = kernel_head(kernel);
+        kernel->addend = addend_of(graph, kernel);
+        kernel->unrolls_side = step_points(head) <= LONGEST_SHORT_SUM * tensor_size(head->result.tensor);
         // That shortens one prediction, but slows a training step.
-        routine->kernels[k].unrolls_strides = program == &graph->programs[PROGRAM_INFER_ONE];
+        kernel->unrolls_strides = program == &graph->programs[PROGRAM_INFER_ONE];
     }
 }

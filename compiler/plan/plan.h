@@ -103,6 +103,7 @@ typedef struct Kernel {
     double cycles;
     const Access *addend;  // what its second stage adds to the sums, which start from it instead
     bool finishes_in_loop; // its later stages are too long to write out for each accumulator
+    bool unrolls_side;     // but that loop writes them out for the tile's shorter side
     bool unrolls_strides;  // a short sum is unrolled even if it goes by vectors or in several ways
 
     bool shared;       // by the team; otherwise it is member 0's
