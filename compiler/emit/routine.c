@@ -61,7 +61,7 @@ static const char *buffer_address(Writer *out, const RoutineText *text, const Bu
     if (buffer->in_place)
         return buffer->tensor->name;
     if (buffer_persists(buffer) && text->constant_parameters)
-        return FORMAT(out, "(const float *)%s_%s%s", text->prefix, buffer->tensor->name,
+        return FORMAT(out, "unseen_constants(%s_%s%s)", text->prefix, buffer->tensor->name,
                       buffer_suffix(buffer));
     if (buffer_is_scratch(buffer) && (buffer->has_twin || buffer->team_offset != buffer->offset))
         return FORMAT(

@@ -153,7 +153,8 @@ void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const 
         kernel = &routine->kernels[k];
         const Step *head = kernel_head(kernel);
         kernel->addend = addend_of(graph, kernel);
-        kernel->unrolls_side = step_points(head) <= LONGEST_SHORT_SUM * tensor_size(head->result.tensor);
+        kernel->unrolls_side =
+            step_points(head) <= LONGEST_SHORT_SUM * tensor_size(head->result.tensor);
         // That shortens one prediction, but slows a training step.
         kernel->unrolls_strides = program == &graph->programs[PROGRAM_INFER_ONE];
     }

@@ -13,7 +13,7 @@ constexpr int HALVES_LATENCY = 7;
 constexpr int ADD_LATENCY = 2;
 constexpr int OVERLAP_CYCLES = 30; // of one tile's chain, that the core hides behind its neighbours
 constexpr int TILE_CYCLES = 4;
-constexpr int HOLDING_CYCLES = 7; // to load an operand that then stays in registers
+constexpr int FEWEST_HOLDING_TILES = 6; // to repay loading an operand that stays in registers
 constexpr int LOOP_INSTRUCTIONS = 3;
 constexpr int LANE_SUM_CYCLES = 3;
 constexpr int LANE_SUM_LATENCY = 30;
@@ -177,9 +177,8 @@ static void consider(const Work *work, Tile tile, Nest *best) {
         else if (!has_axis(job->step->reduced, axis))
             others *= nest.splits[axis].count;
     }
-    bool alone = others * split_tiles(splits[0]) * split_tiles(splits[1]) == 1;
-    bool holds = !alone && holds_operand(work, &tile, &nest);
-    nest.arithmetic = holds ? HOLDING_CYCLES : 0;
+    double tiles = others * split_tiles(splits[0]) * split_tiles(splits[1]);
+    bool holds = tiles >= FEWEST_HOLDING_TILES && holds_operand(work, &tile, &nest);
     for (int variant = 0; variant < 4; variant++) {
         Tile part = tile;
         double count = 1;
@@ -187,7 +186,7 @@ static void consider(const Work *work, Tile tile, Nest *best) {
             part.sizes[i] = variant >> i & 1 ? splits[i].rest_size : splits[i].size;
             count *= variant >> i & 1 ? splits[i].rest_count : splits[i].count;
         }
-        double cycles = holds ? holding_cycles(work, &part) : tile_cycles(work, &part, alone);
+        double cycles = holds ? holding_cycles(work, &part) : tile_cycles(work, &part, tiles == 1);
         nest.arithmetic += count > 0 ? others * count * cycles : 0;
         nest.length += count > 0 ? part.sizes[0] * part.sizes[1] * part.ways : 0;
     }

@@ -86,6 +86,15 @@ INLINE vec vec_in_turn(vec sum) {
     return sum;
 }
 
+// Clang moves the loads of what it knows to be constant ahead of all else, and spills sums for
+// them.
+INLINE const float *unseen_constants(const void *array) {
+#ifdef VECTOR_REGISTER
+    __asm__("" : "+r"(array));
+#endif
+    return (const float *)array;
+}
+
 // Before a tile's sums. C compilers would sooner spill one than a constant that waits for their
 // end.
 INLINE void vacate_registers(void) {
