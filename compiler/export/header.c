@@ -109,8 +109,7 @@ static void describe_costs(const Header *header) {
     Writer *out = header->out;
     const Export *export = header->export;
     comment(out, "Bytes of flash for the weights and the scaling, and of stack for each function's "
-                 "scratch. The code "
-                 "and the C compiler's own frames come on top.");
+                 "scratch. The code and the C compiler's own frames come on top.");
     comment(out, "  %-8s %10s %10s %14s%s", "", "weights", "predict", "predict_batch",
             export->gradient ? "   gradient" : "");
     for (int i = 0; i < export->plan_count; i++) {

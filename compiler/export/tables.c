@@ -156,9 +156,9 @@ static bool scales_outputs(const Export *export) {
 
 long export_table_bytes(const Export *export) {
     long entries = export_input_count(export) / places_of(export);
-    long scaling = export->double_inputs ? 16 : 12, rule = 16;
+    long scaling = export->double_inputs ? 16 : 12, rule = 16, output_scaling = 8; // bytes of each
     return entries * (has_rules(export) ? scaling + rule : is_scaled(export) * scaling) +
-           scales_outputs(export) * 8L * signature_of(export)->output_width;
+           scales_outputs(export) * output_scaling * signature_of(export)->output_width;
 }
 
 void emit_tables(Writer *out, const Export *export) {
