@@ -1,6 +1,7 @@
 #include "runtime/run/runner.h"
 
 #include "runtime/model/placement.h"
+#include "runtime/support/clamp.h"
 
 #include <stdlib.h>
 
@@ -71,12 +72,10 @@ void runner_make_room(Runner *runner, const Dataset *dataset) {
 // Small batches go several at a time, so that their waits for memory overlap.
 static int rows_to_stage(const Runner *runner, const Batch *batch) {
     size_t fitting = STAGED_TOGETHER / (batch->stride * sizeof(float));
-    size_t room = rows_per_call(runner->network);
-    int most = (int)(fitting < room ? fitting : room);
+    int most = (int)smaller(fitting, rows_per_call(runner->network));
     if (batch->rows == 0 || batch->rows > most)
         return batch->rows;
-    most -= most % batch->rows;
-    return most < batch->rows + batch->upcoming ? most : batch->rows + batch->upcoming;
+    return (int)smaller(most - most % batch->rows, batch->rows + batch->upcoming);
 }
 
 Batch runner_stage(const Runner *runner, const Dataset *dataset, Batch batch, Staged *staged,
@@ -107,8 +106,10 @@ static void infer(void *context, const Team *team) {
     Inference *inference = context;
     Runner *runner = inference->runner;
     Batch batch = inference->given;
-    if (!batch.data)
+    if (!batch.data) {
+        batch.upcoming = 0; // each call stages its own rows
         batch = runner_stage(runner, inference->dataset, batch, &(Staged){}, team);
+    }
     runner->network->infer(runner->memory, &batch, runner->outputs, runner->losses, team);
     if (team->member == 0)
         inference->inferred = batch;
@@ -121,10 +122,10 @@ void runner_infer(Runner *runner, const Batch *batch) {
 Batch runner_infer_rows(Runner *runner, const Dataset *dataset, const uint32_t *rows,
                         size_t count) {
     Inference inference = {.runner = runner, .dataset = dataset, .given = dataset_batch(dataset)};
-    size_t most = runner->network->infer_rows, taken = count < most ? count : most;
+    size_t most = runner->network->infer_rows, taken = smaller(count, most);
     inference.given.order = rows;
     inference.given.rows = (int)taken;
-    inference.given.upcoming = (int)(count - taken < most ? count - taken : most);
+    inference.given.upcoming = (int)smaller(count - taken, most);
     crew_run(runner->crew, infer, &inference);
     return inference.inferred;
 }

@@ -31,6 +31,7 @@ void runner_load(Runner *runner, const Model *model);
 
 // Once for each dataset, before any of its rows is staged or inferred.
 void runner_make_room(Runner *runner, const Dataset *dataset);
+
 // The rows that lie staged for a caller's next batches, which must go on where its last one ended.
 typedef struct {
     int next, end;

@@ -1,6 +1,7 @@
 // The inner loop. For a tiny network a step takes about 100 ns, so nothing else happens here.
 #include "runtime/train/run.h"
 
+#include "runtime/support/clamp.h"
 #include "runtime/train/random.h"
 
 #include <limits.h>
@@ -13,8 +14,6 @@ typedef struct {
     size_t steps;
     Cursor end;
 } Stretch;
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 static inline float learn(const Run *run, const Batch *batch, Staged *staged, const Pace *pace,
                           const Team *team) {
