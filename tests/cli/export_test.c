@@ -258,6 +258,7 @@ Test(export, large_weights_are_written_as_strings) {
     write_signals(12, 601, 3);
     train_model("input 601\nx: dense 443 tanh\nnet_x: dense 34\ndense 3 softmax\n");
     EXPORT(nullptr);
+    assert_contains(read_text("out/net.c"), "net_net_x_weight_padding");
     assert_contains(read_text("out/net.c"), "net_net_x_weight_tail_padding");
     build_export(WITH_TCC, "");
     assert_predicts(true);
