@@ -74,6 +74,9 @@ const char *inner_offset_text(Body *body, const Buffer *buffer, const char *inde
 const char *row_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 
+// packing.c: the same, for weights that the kernel packs.
+const char *packed_element_text(Body *body, const Point *point);
+
 // values.c: formulas at a point.
 void forget_values(Body *body);
 const char *name_value(Body *body, const char *text);

@@ -13,7 +13,9 @@ static int stage_dim(const Kernel *kernel, const Stage *stage, const Access *acc
                           stage == kernel->stages ? kernel->nest.skipped : nullptr);
 }
 
-static bool is_in_registers(const Kernel *kernel, const Stage *stage, const Access *access) {
+static bool needs_no_buffer(const Kernel *kernel, const Stage *stage, const Access *access) {
+    if (is_packed_within(kernel, access->tensor))
+        return true;
     if (access == &stage->step->result)
         return !stage->stored && !nest_blocks_a_sum(&kernel->nest, stage->step);
     for (const Stage *earlier = kernel->stages; earlier < stage; earlier++)
@@ -24,7 +26,7 @@ static bool is_in_registers(const Kernel *kernel, const Stage *stage, const Acce
 
 const Buffer *kernel_buffer(const Kernel *kernel, const Stage *stage, const Access *access) {
     int dim = stage_dim(kernel, stage, access);
-    for (int i = 0; i < kernel->use_count && !is_in_registers(kernel, stage, access); i++) {
+    for (int i = 0; i < kernel->use_count && !needs_no_buffer(kernel, stage, access); i++) {
         const Buffer *buffer = kernel->uses[i].buffer;
         if (buffer->tensor == access->tensor && (dim < 0 ? !buffer->is_copy : buffer->inner == dim))
             return buffer;
@@ -109,6 +111,23 @@ static Buffer *buffer_along(Wiring *wiring, const Tensor *tensor, int dim) {
     return *copy;
 }
 
+static void connect_stages(Wiring *wiring, Kernel *kernel) {
+    for (const Stage *stage = kernel->stages; stage < kernel->stages + kernel->stage_count;
+         stage++) {
+        const Step *step = stage->step;
+        for (int i = 0; i < step->operand_count; i++) {
+            const Access *read = operand_access(wiring->plan->graph, step->operands[i]);
+            if (!read || needs_no_buffer(kernel, stage, read))
+                continue;
+            int dim = stage_dim(kernel, stage, read);
+            add_access(wiring, kernel, stage, read, buffer_along(wiring, read->tensor, dim));
+        }
+        if (!needs_no_buffer(kernel, stage, &step->result))
+            add_access(wiring, kernel, stage, &step->result,
+                       own_buffer(wiring, step->result.tensor));
+    }
+}
+
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine) {
     const Graph *graph = plan->graph;
     Wiring wiring = {arena,
@@ -119,19 +138,12 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
                      {.rows = routine->rows, .is_filled = routine->is_filled}};
     for (int k = 0; k < routine->kernel_count; k++) {
         Kernel kernel = routine->kernels[k];
-        for (const Stage *stage = kernel.stages; stage < kernel.stages + kernel.stage_count;
-             stage++) {
-            const Step *step = stage->step;
-            for (int i = 0; i < step->operand_count; i++) {
-                const Access *read = operand_access(graph, step->operands[i]);
-                if (!read || is_in_registers(&kernel, stage, read))
-                    continue;
-                int dim = stage_dim(&kernel, stage, read);
-                add_access(&wiring, &kernel, stage, read, buffer_along(&wiring, read->tensor, dim));
-            }
-            if (!is_in_registers(&kernel, stage, &step->result))
-                add_access(&wiring, &kernel, stage, &step->result,
-                           own_buffer(&wiring, step->result.tensor));
+        connect_stages(&wiring, &kernel);
+        if (kernel.packing) {
+            Kernel packer = kernel_as_packer(&kernel);
+            connect_stages(&wiring, &packer);
+            kernel.uses = packer.uses;
+            kernel.use_count = packer.use_count;
         }
         append_kernel(&wiring, kernel);
     }

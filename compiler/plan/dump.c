@@ -45,6 +45,8 @@ static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
         fprintf(out, "    claims %s\n", kernel->claims.buffers[c]->tensor->name);
     if (kernel->on_the_way)
         fprintf(out, "    updates the weights as it reads them, and works on the next row\n");
+    if (kernel->packing)
+        fprintf(out, "    %s (a block at a time)\n", step_text(plan->graph, kernel->packing->step));
     if (!kernel->stage_count)
         fprintf(out, "    transpose %s\n", kernel->uses[0].buffer->tensor->name);
     for (int s = 0; s < kernel->stage_count; s++)

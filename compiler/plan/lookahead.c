@@ -88,13 +88,13 @@ void schedule_weight_fetches(const Plan *plan, Routine *routine) {
             continue;
         const Step *last = kernel->stages[kernel->stage_count - 1].step;
         const Tensor *weights = last->result.tensor;
-        double floats = tensor_size(weights) * (1 + weights->moments);
-        if (last->kind != STEP_UPDATE || floats * sizeof(float) < isa->l2_bytes / 2.0)
+        if (last->kind != STEP_UPDATE || !outgrows_second_cache(isa, weights))
             continue;
         const Nest *nest = &kernel->nest;
         // A walk down one panel is a stream that the hardware does see coming.
         if (plan->persistent[weights->id]->panels.width && nest->loops[0] == nest->lane)
             continue;
+        double floats = tensor_size(weights) * (1 + weights->moments);
         double lines = floats / LINE_FLOATS / (double)kernel_turns(kernel, nest->result_loops);
         double turns = step_points(head) / tensor_size(weights) / nest->ways;
         if (nest_blocks_a_sum(nest, head))

@@ -7,6 +7,8 @@
 // Groups steps into kernels.
 void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
                 Routine *routine);
+// Moves the packing of large weights into the product that reads them.
+void pack_in_products(const Plan *plan, Routine *routine);
 // Gives each kernel its buffers, and adds the transpositions that they call for.
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
 // Spares the copy of the inputs, which may be null, if every reader can do without it.
@@ -34,6 +36,10 @@ void cut_tails(Arena *arena, const Plan *plan, const Plan *model);
 // Decides which products fetch their weights ahead.
 void schedule_streams(const Plan *plan, Routine *routine);
 
+// With their moments, and beside all else that a step touches.
+static inline bool outgrows_second_cache(const Isa *isa, const Tensor *weights) {
+    return tensor_size(weights) * (1 + weights->moments) * sizeof(float) >= isa->l2_bytes / 2.0;
+}
 // Picks among each shared kernel's divisible axes.
 void choose_owners(Arena *arena, const Plan *plan, Routine *routine);
 // Merges it with any other use that the kernel has of that buffer.

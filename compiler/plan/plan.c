@@ -54,6 +54,7 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
         const Nest *nests =
             choose_nests(arena, plan->isa, graph, program, inputs_at_hand(program, request), inner);
         fuse_steps(arena, graph, program, nests, &plan->routines[order[i]]);
+        pack_in_products(plan, &plan->routines[order[i]]);
     }
     for (int id = 0; id < graph->tensor_count; id++)
         if (inner[id] < 0)

@@ -116,6 +116,7 @@ typedef struct Kernel {
     bool follows_fetch; // of the whole next batch, which is too small to spread over kernels
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
     Stream stream;
+    Stage *packing; // of its weights, a block at a time and into an array on the stack; or null
 
     // An update of each weight, just before it is read. The kernel then works on the next row.
     const struct Kernel *on_the_way;
@@ -154,6 +155,29 @@ static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : nullptr;
 }
 
+// The same kernel, with its packing as the only stage.
+static inline Kernel kernel_as_packer(const Kernel *kernel) {
+    Kernel packer = *kernel;
+    packer.stages = kernel->packing;
+    packer.stage_count = 1;
+    return packer;
+}
+
+static inline bool is_packed_within(const Kernel *kernel, const Tensor *tensor) {
+    return kernel->packing && kernel->packing->step->result.tensor == tensor;
+}
+
+// In a row of the block that a product would pack, and in all of it.
+static inline int packed_columns(const Isa *isa, const Kernel *kernel) {
+    return kernel->nest.splits[kernel->nest.lane].size * isa->lanes;
+}
+static inline long packed_floats(const Isa *isa, const Kernel *kernel) {
+    const Step *head = kernel_head(kernel);
+    long depth = nest_blocks_a_sum(&kernel->nest, head) ? kernel->nest.block
+                                                        : head->extents[first_axis(head->reduced)];
+    return depth * packed_columns(isa, kernel);
+}
+
 // A call to a shorter kernel would show in the time. To inline a longer only slows the C compiler,
 // and one that seldom runs would crowd the others' registers.
 constexpr int LONGEST_INLINED_KERNEL = 1500; // cycles
@@ -171,7 +195,8 @@ static inline bool overlaps_steps(const Routine *routine) {
     return routine->kernels[routine->kernel_count - 1].on_the_way;
 }
 
-// The buffer through which a stage reaches an access; null if it is in registers.
+// The buffer through which a stage reaches an access; null if it is in registers, or is packed
+// within the kernel.
 const Buffer *kernel_buffer(const Kernel *kernel, const Stage *stage, const Access *access);
 // Which of a stage's own axes is in the lanes.
 Axis stage_lane(const Kernel *kernel, const Stage *stage);

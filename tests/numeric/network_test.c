@@ -94,10 +94,18 @@ static const RefNetwork large_networks[] = {
      "huber", REF_MOMENTUM, .batch = 70, .clip = 0.2},
 };
 
-static const RefNetwork bf16_network =
+static const RefNetwork bf16_networks[] = {
     {{33, 0, 0},
      .layers = {DENSE(47, "tanh"), DROPOUT(0.2), DENSE(17, "silu"), DENSE(5, "softmax")},
-     "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true};
+     "cross_entropy", REF_MOMENTUM, .batch = 50, .bf16 = true},
+    // plan_test holds that these pack weights within products: in blocks, and going backward too.
+    {{521, 0, 0},
+     .layers = {DENSE(189, "tanh"), DENSE(5, nullptr)},
+     "mse", REF_ADAM, .batch = 55, .bf16 = true},
+    {{221, 0, 0},
+     .layers = {DENSE(272, "tanh"), DENSE(200, "tanh"), DENSE(5, nullptr)},
+     "mse", REF_ADAM, .batch = 49, .bf16 = true},
+};
 
 // The gradient of a lone channel adds up overlapping windows, each a sum too long for the cache.
 static const RefNetwork overlapping_sums =
@@ -175,7 +183,11 @@ ParameterizedTest(const int *seed, network, random_large) {
     run_trial(&(Trial){&network, isa, .seed = *seed});
 }
 
-Test(network, bf16) { run_trial(&(Trial){&bf16_network, .isa = TRIAL_ISAS - 1}); }
+ParameterizedTestParameters(network, bf16) { return numbers_from(0, COUNT_OF(bf16_networks)); }
+
+ParameterizedTest(const int *index, network, bf16) {
+    run_trial(&(Trial){&bf16_networks[*index], .isa = TRIAL_ISAS - 1});
+}
 
 Test(network, overlapping_sums) { run_trial(&(Trial){&overlapping_sums, .isa = 0}); }
 

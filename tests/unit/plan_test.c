@@ -9,7 +9,10 @@ static Plan *plan_of(const char *text, int isa) {
     Description description = {.path = "net.nn", .text = text, .length = strlen(text)};
     const Network *network = read_network(&test_arena, &description, stderr);
     cr_assert(network != nullptr, "%s", text);
-    Needs needs = {.learn = !network->untrainable, .fills = true, .losses = true};
+    Needs needs = {.bf16 = network->blueprint.settings.bf16,
+                   .learn = !network->untrainable,
+                   .fills = true,
+                   .losses = true};
     return plan_graph(&test_arena, lower_network(&test_arena, network, needs),
                       (PlanRequest){.isa = &isas[isa], .hosted = true, .inputs_at_hand = true});
 }
@@ -203,6 +206,26 @@ Test(plan, a_brief_step_ends_with_the_update_that_would_wait_for_its_sums) {
     const Plan *plan = plan_of("input 4\ndense 16 relu\ndense 3 softmax\nbatch 32\n", ISA_AVX2);
     cr_assert(eq(int, kernel_for(plan, "d_layer2_bias")->nest.lane, AXIS_R));
     cr_assert(kernel_for(plan, "layer2_bias") > kernel_for(plan, "layer1_weight"));
+}
+
+static const Plan *bf16_plan(const char *layers, int batch) {
+    return plan_of(
+        arena_format(&test_arena, "%s\ndense 5\nbatch %d\nprecision bf16\n", layers, batch),
+        ISA_AVX512);
+}
+
+Test(plan, large_weights_are_packed_within_their_products) {
+    const Plan *plan = bf16_plan("input 521\ndense 189 tanh", 55);
+    const Kernel *product = kernel_for(plan, "layer1_dot");
+    cr_assert(product->packing && product->nest.block_axis == AXIS_I);
+    cr_assert(maker_of(plan, "layer1_weight_halves") == nullptr);
+
+    plan = bf16_plan("input 221\ndense 272 tanh\ndense 200 tanh", 49);
+    cr_assert(kernel_for(plan, "layer1_dot")->packing &&
+              kernel_for(plan, "d_layer1_output")->packing);
+
+    plan = bf16_plan("input 54\ndense 128 tanh", 128);
+    cr_assert(kernel_for(plan, "layer1_weight_halves") < kernel_for(plan, "layer1_dot"));
 }
 
 static void check_tiles(const Plan *plan, const Kernel *kernel) {
