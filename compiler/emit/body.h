@@ -74,8 +74,8 @@ const char *inner_offset_text(Body *body, const Buffer *buffer, const char *inde
 const char *row_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 const char *element_text(Body *body, const Stage *stage, const Access *access, const Point *point);
 
-// packing.c: the same, for weights that the kernel packs.
-const char *packed_element_text(Body *body, const Point *point);
+// slab.c: the same, for the operand that the kernel keeps in slabs.
+const char *slab_element_text(Body *body, const Point *point);
 
 // values.c: formulas at a point.
 void forget_values(Body *body);

@@ -11,8 +11,8 @@ static void emit_axis_loop(Body *body, int level, int sizes[AXES]) {
     }
     Axis axis = nest->loops[level];
     Split split = nest->splits[axis];
-    if (axis == AXIS_R && body->kernel->packing)
-        declare_packed_block(body);
+    if (body->kernel->slab.operand && axis == body->kernel->slab.loop)
+        declare_slab(body);
     if (split_tiles(split) == 1) {
         sizes[axis] = split.size;
         emit_loops(body, level + 1, sizes);

@@ -98,8 +98,8 @@ static void describe_kernel(Writer *out, const Plan *plan, const Kernel *kernel)
         comment(out, "%s", network->layers[head->layer].text);
     else if (step_computes(head))
         comment(out, "loss %s", network->loss.name);
-    if (kernel->packing)
-        comment(out, "  %s", step_text(plan->graph, kernel->packing->step));
+    if (kernel->slab.packing)
+        comment(out, "  %s", step_text(plan->graph, kernel->slab.packing->step));
     for (int s = 0; s < kernel->stage_count; s++)
         comment(out, "%s%s", step_computes(head) ? "  " : "",
                 step_text(plan->graph, kernel->stages[s].step));

@@ -318,8 +318,8 @@ static void pause_sums(const Tile *tile) {
 void emit_tile(Body *body, const int sizes[AXES]) {
     const Kernel *kernel = body->kernel;
     Tile tile = lay_out_tile(body, sizes);
-    if (kernel->packing)
-        pack_block_once(body, sizes[kernel->nest.lane]);
+    if (kernel->slab.operand)
+        fill_slab_once(body, sizes[kernel->nest.lane]);
     fetch_before_tile(body);
     if (kernel->weight_fetches)
         tile.weight_lines = declare_weight_lines(body, tile.points, tile.point_count);

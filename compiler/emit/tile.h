@@ -7,9 +7,9 @@
 // `sizes` gives its units along each of the result's axes.
 void emit_tile(Body *body, const int sizes[AXES]);
 
-// packing.c: ahead of the loop over rows, and at the start of each tile.
-void declare_packed_block(Body *body);
-void pack_block_once(Body *body, int vectors);
+// slab.c: ahead of the loop that passes over the slab, and at the start of each tile.
+void declare_slab(Body *body);
+void fill_slab_once(Body *body, int vectors);
 
 // prefetch.c: at the start of a kernel, of each tile, and of each turn of its sum.
 void declare_lookahead(Body *body);

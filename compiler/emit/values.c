@@ -42,8 +42,8 @@ static bool may_overrun(const Body *body, const Stage *stage, const Access *acce
 }
 
 const char *load_text(Body *body, const Stage *stage, const Access *access, const Point *point) {
-    if (is_packed_within(body->kernel, access->tensor))
-        return FORMAT(body->out, "vec_load(&%s)", packed_element_text(body, point));
+    if (access == body->kernel->slab.operand && stage == body->kernel->stages)
+        return FORMAT(body->out, "vec_load(&%s)", slab_element_text(body, point));
     const char *element = element_text(body, stage, access, point);
     if (!runs_along_lanes(body, stage, access))
         return FORMAT(body->out, "vec_splat(%s)", element);

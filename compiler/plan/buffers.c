@@ -14,7 +14,7 @@ static int stage_dim(const Kernel *kernel, const Stage *stage, const Access *acc
 }
 
 static bool needs_no_buffer(const Kernel *kernel, const Stage *stage, const Access *access) {
-    if (is_packed_within(kernel, access->tensor))
+    if (kernel->slab.packing && kernel->slab.packing->step->result.tensor == access->tensor)
         return true;
     if (access == &stage->step->result)
         return !stage->stored && !nest_blocks_a_sum(&kernel->nest, stage->step);
@@ -139,8 +139,8 @@ void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine
     for (int k = 0; k < routine->kernel_count; k++) {
         Kernel kernel = routine->kernels[k];
         connect_stages(&wiring, &kernel);
-        if (kernel.packing) {
-            Kernel packer = kernel_as_packer(&kernel);
+        if (kernel.slab.packing) {
+            Kernel packer = slab_filler(&kernel);
             connect_stages(&wiring, &packer);
             kernel.uses = packer.uses;
             kernel.use_count = packer.use_count;

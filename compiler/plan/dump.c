@@ -25,6 +25,8 @@ const char *tile_text(const Plan *plan, const Kernel *kernel) {
     if (nest->block_axis != NO_AXIS)
         text = arena_format(arena, "%s; %c in blocks of %d", text, axis_letter(nest->block_axis),
                             nest->block);
+    if (kernel->slab.operand)
+        text = arena_format(arena, "%s; %s in slabs", text, kernel->slab.operand->tensor->name);
     return text;
 }
 
@@ -45,8 +47,9 @@ static void dump_kernel(const Plan *plan, const Kernel *kernel, FILE *out) {
         fprintf(out, "    claims %s\n", kernel->claims.buffers[c]->tensor->name);
     if (kernel->on_the_way)
         fprintf(out, "    updates the weights as it reads them, and works on the next row\n");
-    if (kernel->packing)
-        fprintf(out, "    %s (a block at a time)\n", step_text(plan->graph, kernel->packing->step));
+    if (kernel->slab.packing)
+        fprintf(out, "    %s (a slab at a time)\n",
+                step_text(plan->graph, kernel->slab.packing->step));
     if (!kernel->stage_count)
         fprintf(out, "    transpose %s\n", kernel->uses[0].buffer->tensor->name);
     for (int s = 0; s < kernel->stage_count; s++)

@@ -8,7 +8,7 @@
 void fuse_steps(Arena *arena, const Graph *graph, const Program *program, const Nest *nests,
                 Routine *routine);
 // Moves the packing of large weights into the product that reads them.
-void pack_in_products(const Plan *plan, Routine *routine);
+void pack_into_slabs(const Plan *plan, Routine *routine);
 // Gives each kernel its buffers, and adds the transpositions that they call for.
 void connect_buffers(Arena *arena, Plan *plan, const signed char *inner, Routine *routine);
 // Spares the copy of the inputs, which may be null, if every reader can do without it.
@@ -23,6 +23,8 @@ int count_useful_threads(const Routine *routine);
 void share_kernels(Arena *arena, const Plan *plan, Routine *routine);
 // Cuts buffers into panels, where that gives each member memory of its own to write.
 void cut_panels(Arena *arena, const Plan *plan);
+// Decides which products copy the scattered rows that their tiles share.
+void copy_into_slabs(const Plan *plan, Routine *routine);
 // Decides which kernels take back the lines that other members have read.
 void schedule_claims(Arena *arena, const Graph *graph, Routine *routine);
 // Decides where a team waits.

@@ -54,7 +54,7 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
         const Nest *nests =
             choose_nests(arena, plan->isa, graph, program, inputs_at_hand(program, request), inner);
         fuse_steps(arena, graph, program, nests, &plan->routines[order[i]]);
-        pack_in_products(plan, &plan->routines[order[i]]);
+        pack_into_slabs(plan, &plan->routines[order[i]]);
     }
     for (int id = 0; id < graph->tensor_count; id++)
         if (inner[id] < 0)
@@ -75,6 +75,8 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request) {
         overlap_steps(arena, plan, &plan->routines[PROGRAM_LEARN]);
     }
     for (Routine *routine = plan->routines; routine < plan->routines + PROGRAM_KINDS; routine++) {
+        if (request.hosted) // an export may have little stack
+            copy_into_slabs(plan, routine);
         place_scratch(arena, plan, routine);
         place_waits(routine);
         if (routine->scratch_floats > plan->scratch_floats)

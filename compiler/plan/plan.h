@@ -93,6 +93,13 @@ typedef struct {
     long row, lead;        // floats: from one turn of the sum to the next, and to what is fetched
 } Stream;
 
+// What all the tiles of one loop read of an operand, kept in an array on the stack.
+typedef struct {
+    const Access *operand; // or null
+    Axis loop;
+    Stage *packing; // makes the operand, which then has no buffer; null if the slab is a copy
+} Slab;
+
 // One function of the generated code: a step with the maps that finish it, or a transposition.
 typedef struct Kernel {
     Stage *stages; // none in a transposition, which copies uses[0] to uses[1]
@@ -116,7 +123,7 @@ typedef struct Kernel {
     bool follows_fetch; // of the whole next batch, which is too small to spread over kernels
     int weight_fetches; // lines of the weights to be updated, that each turn of the sum fetches
     Stream stream;
-    Stage *packing; // of its weights, a block at a time and into an array on the stack; or null
+    Slab slab;
 
     // An update of each weight, just before it is read. The kernel then works on the next row.
     const struct Kernel *on_the_way;
@@ -155,27 +162,29 @@ static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : nullptr;
 }
 
-// The same kernel, with its packing as the only stage.
-static inline Kernel kernel_as_packer(const Kernel *kernel) {
-    Kernel packer = *kernel;
-    packer.stages = kernel->packing;
-    packer.stage_count = 1;
-    return packer;
-}
-
-static inline bool is_packed_within(const Kernel *kernel, const Tensor *tensor) {
-    return kernel->packing && kernel->packing->step->result.tensor == tensor;
-}
-
-// In a row of the block that a product would pack, and in all of it.
-static inline int packed_columns(const Isa *isa, const Kernel *kernel) {
+static inline int slab_columns(const Isa *isa, const Kernel *kernel) {
     return kernel->nest.splits[kernel->nest.lane].size * isa->lanes;
 }
-static inline long packed_floats(const Isa *isa, const Kernel *kernel) {
+
+static inline int slab_rows(const Kernel *kernel) {
     const Step *head = kernel_head(kernel);
-    long depth = nest_blocks_a_sum(&kernel->nest, head) ? kernel->nest.block
-                                                        : head->extents[first_axis(head->reduced)];
-    return depth * packed_columns(isa, kernel);
+    return nest_blocks_a_sum(&kernel->nest, head) ? kernel->nest.block
+                                                  : head->extents[first_axis(head->reduced)];
+}
+
+static inline long slab_floats(const Isa *isa, const Kernel *kernel) {
+    return (long)slab_rows(kernel) * slab_columns(isa, kernel);
+}
+
+// The kernel as it is while it fills its slab: it reads buffers, and any packing is its one stage.
+static inline Kernel slab_filler(const Kernel *kernel) {
+    Kernel filler = *kernel;
+    filler.slab.operand = nullptr;
+    if (kernel->slab.packing) {
+        filler.stages = kernel->slab.packing;
+        filler.stage_count = 1;
+    }
+    return filler;
 }
 
 // A call to a shorter kernel would show in the time. To inline a longer only slows the C compiler,

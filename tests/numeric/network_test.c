@@ -92,6 +92,10 @@ static const RefNetwork large_networks[] = {
      .layers = {CONV(16, 3, 1, 1, nullptr), BATCH_NORM("silu"), CONV(18, 3, 2, 0, "tanh"),
                 AVG_POOL(2), DENSE(300, "tanh"), LAYER_NORM(nullptr), DENSE(5, nullptr)},
      "huber", REF_MOMENTUM, .batch = 70, .clip = 0.2},
+    // plan_test holds that this one copies weights into slabs.
+    {{100, 0, 0},
+     .layers = {DENSE(700, "tanh"), DENSE(200, "tanh"), DENSE(3, nullptr)},
+     "mse", REF_ADAM, .batch = 100},
 };
 
 static const RefNetwork bf16_networks[] = {

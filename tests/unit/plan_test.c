@@ -208,6 +208,18 @@ Test(plan, a_brief_step_ends_with_the_update_that_would_wait_for_its_sums) {
     cr_assert(kernel_for(plan, "layer2_bias") > kernel_for(plan, "layer1_weight"));
 }
 
+static const Access *backward_slab(int batch) {
+    const char *layers = "input 100\ndense 700 tanh\ndense 200 tanh\ndense 3";
+    const Plan *plan =
+        plan_of(arena_format(&test_arena, "%s\nbatch %d\n", layers, batch), ISA_AVX2);
+    return kernel_for(plan, "d_layer1_output")->slab.operand;
+}
+
+Test(plan, scattered_rows_are_copied_if_many_tiles_read_them) {
+    cr_assert(backward_slab(100) && backward_slab(100)->tensor->persistent);
+    cr_assert(backward_slab(36) == nullptr);
+}
+
 static const Plan *bf16_plan(const char *layers, int batch) {
     return plan_of(
         arena_format(&test_arena, "%s\ndense 5\nbatch %d\nprecision bf16\n", layers, batch),
@@ -217,12 +229,12 @@ static const Plan *bf16_plan(const char *layers, int batch) {
 Test(plan, large_weights_are_packed_within_their_products) {
     const Plan *plan = bf16_plan("input 521\ndense 189 tanh", 55);
     const Kernel *product = kernel_for(plan, "layer1_dot");
-    cr_assert(product->packing && product->nest.block_axis == AXIS_I);
+    cr_assert(product->slab.packing && product->nest.block_axis == AXIS_I);
     cr_assert(maker_of(plan, "layer1_weight_halves") == nullptr);
 
     plan = bf16_plan("input 221\ndense 272 tanh\ndense 200 tanh", 49);
-    cr_assert(kernel_for(plan, "layer1_dot")->packing &&
-              kernel_for(plan, "d_layer1_output")->packing);
+    cr_assert(kernel_for(plan, "layer1_dot")->slab.packing &&
+              kernel_for(plan, "d_layer1_output")->slab.packing);
 
     plan = bf16_plan("input 54\ndense 128 tanh", 128);
     cr_assert(kernel_for(plan, "layer1_weight_halves") < kernel_for(plan, "layer1_dot"));
