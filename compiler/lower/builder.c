@@ -1,5 +1,6 @@
 #include "compiler/lower/builder.h"
 
+#include <math.h>
 #include <string.h>
 
 constexpr int DEEPEST_GUESS = 6; // how far into a formula its density is followed
@@ -189,6 +190,8 @@ static double guess_density(const Graph *graph, const Expr *expr, int depth) {
     bool is_random =
         parts[0]->op == OP_ARGUMENT && graph->operands[(int)parts[0]->value].kind == OPERAND_RANDOM;
     double chance = is_random ? parts[1]->value : 0.5;
+    if (expr->op == OP_IF_LESS && expr_is(parts[0], 0)) // only what is not 0 can be above it
+        chance = fmin(chance, guess_density(graph, parts[1], depth - 1));
     return chance * guess_density(graph, parts[2], depth - 1) +
            (1 - chance) * guess_density(graph, parts[3], depth - 1);
 }

@@ -197,10 +197,13 @@ static Tensor *(*const lowerings[])(Builder *b, const Site *site) = {
     [LAYER_ADD] = lower_add,
 };
 
-static const Expr *drop(Builder *b, const Expr *value, const Tensor *like, int layer) {
+// `gain` gathers the factors on a value that is kept.
+static const Expr *drop(Builder *b, const Expr *value, const Tensor *like, int layer,
+                        double *gain) {
     double probability = b->graph->network->layers[layer].probability;
     if (!b->training || probability == 0)
         return value;
+    *gain /= 1 - probability;
     return APPLY(OP_IF_LESS, random_draw(b, like, layer), NUMBER(probability), NUMBER(0),
                  MULTIPLY(NUMBER(1 / (1 - probability)), value));
 }
@@ -260,6 +263,28 @@ static bool pools_first(Builder *b, int index) {
            !b->graph->quantisation.first_parameter;
 }
 
+// One formula for an activation and its dropout leaves one slope to remember, not two. Moves
+// `index` past the layers that it has covered.
+static Tensor *activate(Builder *b, Tensor *sums, int *index, bool is_pooled) {
+    const Network *network = b->graph->network;
+    const Expr *z = value_of(b, sums);
+    const Expr *activated = call(b, network->layers[*index].activation.formula, z, nullptr);
+    double gain = 1;
+    const Expr *y = drop(b, activated, sums, *index, &gain);
+    *index += is_pooled;
+    if (*index + 1 < network->layer_count && network->layers[*index + 1].kind == LAYER_DROPOUT &&
+        !is_addend(network, *index))
+        y = drop(b, y, sums, ++*index, &gain);
+    if (y == z)
+        return sums;
+    Tensor *output = assign(b, new_like(b, "output", sums), y);
+    // A rectifier needs none: its output is 0 wherever its slope is.
+    if (activated == APPLY(OP_MAX, z, NUMBER(0)))
+        last_step(b)->slope =
+            APPLY(OP_IF_LESS, NUMBER(0), value_of(b, output), NUMBER(gain), NUMBER(0));
+    return output;
+}
+
 Forward append_forward(Builder *b) {
     const Network *network = b->graph->network;
     Tensor **outputs = ARENA_NEW(b->graph->arena, Tensor *, network->layer_count);
@@ -281,16 +306,7 @@ Forward append_forward(Builder *b) {
             append_softmax(b, &forward);
             break;
         }
-        const Expr *z = value_of(b, forward.logits);
-        const Expr *y = drop(b, call(b, layer->activation.formula, z, nullptr), forward.logits, i);
-        if (site.pool)
-            i++; // it has been applied
-        // One formula for an activation and its dropout leaves one slope to remember, not two.
-        if (i + 1 < network->layer_count && network->layers[i + 1].kind == LAYER_DROPOUT &&
-            !is_addend(network, i))
-            y = drop(b, y, forward.logits, ++i);
-        if (y != z)
-            forward.outputs = assign(b, new_like(b, "output", forward.logits), y);
+        forward.outputs = activate(b, forward.logits, &i, site.pool);
         outputs[i] = forward.outputs;
     }
     return forward;

@@ -93,6 +93,13 @@ Test(plan, frozen_layers_get_no_gradient) {
     cr_assert(maker_of(plan, "layer1_output_slope") == nullptr);
 }
 
+Test(plan, dropout_keeps_a_slope_unless_it_follows_a_rectifier) {
+    const char *after_tanh = "input 9\ndense 40 tanh\ndropout 0.2\ndense 5\n";
+    const char *after_relu = "input 9\ndense 40 relu\ndropout 0.2\ndense 5\n";
+    cr_assert(maker_of(plan_of(after_tanh, ISA_AVX2), "layer1_output_slope") != nullptr);
+    cr_assert(maker_of(plan_of(after_relu, ISA_AVX2), "layer1_output_slope") == nullptr);
+}
+
 Test(plan, only_large_steps_take_threads) {
     cr_assert(eq(int, plan_of("input 10\ndense 20 relu\ndense 1\n", ISA_AVX2)->useful_threads, 1));
     const Plan *large = plan_of("input 900\ndense 900 relu\ndense 900\nbatch 200\n", ISA_AVX2);
