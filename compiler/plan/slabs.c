@@ -45,7 +45,7 @@ static bool hand_over(const Plan *plan, Kernel *packer) {
         product->nest.block_axis == AXIS_R)
         return false;
     product->slab = (Slab){operand_in_lanes(plan->graph, product), AXIS_R, packer->stages};
-    product->cycles += packer->nest.arithmetic;
+    product->cycles += packer->cycles;
     return true;
 }
 
