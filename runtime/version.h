@@ -1,6 +1,6 @@
 #ifndef RUNTIME_VERSION_H
 #define RUNTIME_VERSION_H
 
-#define BAKEPROP_VERSION "0.2.3"
+#define BAKEPROP_VERSION "0.2.4"
 
 #endif

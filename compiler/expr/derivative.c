@@ -48,6 +48,8 @@ static const Expr *chain(ExprPool *pool, const Expr *y, const Expr *const *slope
         return DIVIDE(da, ADD(one, a));
     case OP_SIGMOID:
         return MULTIPLY(MULTIPLY(y, SUBTRACT(one, y)), da);
+    case OP_SOFTPLUS:
+        return MULTIPLY(EXPR(pool, OP_SIGMOID, a), da);
     case OP_TANH:
         return MULTIPLY(SUBTRACT(one, MULTIPLY(y, y)), da);
     case OP_ERF:

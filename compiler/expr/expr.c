@@ -25,6 +25,7 @@ const OpInfo op_info[OP_COUNT] = {
     [OP_LOG_UNCHECKED] = {"log_unchecked", 1, false, 16},
     [OP_LOG1P] = {"log1p", 1, true, 32},
     [OP_SIGMOID] = {"sigmoid", 1, false, 24},
+    [OP_SOFTPLUS] = {"softplus", 1, false, 28},
     [OP_TANH] = {"tanh", 1, true, 18},
     [OP_ERF] = {"erf", 1, true, 22},
     [OP_SIN] = {"sin", 1, true, 20},
@@ -113,6 +114,8 @@ double op_compute(Op op, const double x[4]) {
         return x[1] > x[0] ? x[1] : x[0];
     case OP_SIGMOID:
         return 1 / (1 + exp(-x[0]));
+    case OP_SOFTPLUS:
+        return fmax(x[0], 0) + log1p(exp(-fabs(x[0])));
     case OP_IF_LESS:
         return x[0] < x[1] ? x[2] : x[3];
     case OP_IF_LESS_EQUAL:
@@ -194,6 +197,8 @@ static const Expr *simplify(ExprPool *pool, Op op, const Expr *const *operands) 
         return simplify_quotient(pool, a, b);
     case OP_NEGATE:
         return a->op == OP_NEGATE ? a->operands[0] : nullptr;
+    case OP_LOG1P:
+        return a->op == OP_EXP ? EXPR(pool, OP_SOFTPLUS, a->operands[0]) : nullptr;
     case OP_POWER:
         return b->op == OP_CONSTANT ? simplify_power(pool, a, b->value) : nullptr;
     case OP_IF_LESS:

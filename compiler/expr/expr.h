@@ -21,7 +21,8 @@ typedef enum {
     OP_LOG,
     OP_LOG_UNCHECKED, // of a positive, finite and normal float
     OP_LOG1P,
-    OP_SIGMOID, // found in formulas, since its slope is so cheap
+    OP_SIGMOID,  // found in formulas, since its slope is so cheap
+    OP_SOFTPLUS, // likewise, since it needs no general logarithm
     OP_TANH,
     OP_ERF,
     OP_SIN,

@@ -45,9 +45,9 @@ int expr_cost(ExprPool *pool, const Expr *expr) {
 
 bool expr_never_falls(ExprPool *pool, const Expr *expr) {
     static const bool rises[OP_COUNT] = {
-        [OP_CONSTANT] = true, [OP_ARGUMENT] = true, [OP_ADD] = true,
-        [OP_MIN] = true,      [OP_MAX] = true,      [OP_EXP] = true,
-        [OP_SIGMOID] = true,  [OP_TANH] = true,     [OP_ERF] = true};
+        [OP_CONSTANT] = true, [OP_ARGUMENT] = true, [OP_ADD] = true,     [OP_MIN] = true,
+        [OP_MAX] = true,      [OP_EXP] = true,      [OP_SIGMOID] = true, [OP_SOFTPLUS] = true,
+        [OP_TANH] = true,     [OP_ERF] = true};
     ExprList list = expr_nodes(pool, expr);
     for (int i = 0; i < list.count; i++)
         if (!rises[list.nodes[i]->op])

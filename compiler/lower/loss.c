@@ -43,7 +43,7 @@ LossTerms append_loss_terms(Builder *b, const Forward *forward) {
     }
     case LOSS_BINARY_CROSS_ENTROPY: {
         const Expr *term = ADD(SUBTRACT(APPLY(OP_MAX, z, NUMBER(0)), MULTIPLY(z, t)),
-                               APPLY(OP_LOG1P, APPLY(OP_EXP, APPLY(OP_NEGATE, APPLY(OP_ABS, z)))));
+                               APPLY(OP_SOFTPLUS, APPLY(OP_NEGATE, APPLY(OP_ABS, z))));
         return (LossTerms){MULTIPLY(each, term), MULTIPLY(each, SUBTRACT(y, t)), forward->logits};
     }
     case LOSS_PERCEPTRON: // Rosenblatt's rule: the error passes the step as it is

@@ -67,12 +67,22 @@ INLINE vec vec_log1p(vec x) {
     return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
 }
 
-// Relative error 4e-7. Results below e^-87 are 0: subnormal floats would slow a product down, and
-// -ffast-math cannot divide by infinity.
+// e^-|x|. It cannot overflow, and a softplus shares it with its slope.
+INLINE vec vec_decay(vec x) { return vec_exp(bits_as_vec(bits_of(x) | 0x80000000u)); }
+
+// Relative error 4e-7. Results below 2e-38 are 0.
 INLINE vec vec_sigmoid(vec x) {
-    vec one = vec_splat(1.0f);
-    return vec_if_less(x, vec_splat(-87.0f), vec_splat(0.0f),
-                       vec_div(one, vec_add(one, vec_exp(vec_neg(x)))));
+    vec one = vec_splat(1.0f), decay = vec_decay(x);
+    return vec_div(vec_if_less(x, vec_splat(0.0f), decay, one), vec_add(one, decay));
+}
+
+// Relative error 4e-7. Results below 2e-38 are 0.
+INLINE vec vec_softplus(vec x) {
+    static const float tail[] = {0.00536481664f, -0.0300657637f, 0.0792044923f, -0.137537986f,
+                                 0.191536531f,   -0.248571634f,  0.33321324f,   -0.499996483f};
+    vec decay = vec_decay(x);
+    return vec_add(vec_max(x, vec_splat(0.0f)),
+                   vec_fma(vec_mul(decay, decay), vec_polynomial(decay, tail, 7), decay));
 }
 
 // x P(x^2) / Q(x^2), which stays within -1 and 1 up to x^2 = `saturation`, and is then near enough.

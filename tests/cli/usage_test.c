@@ -12,7 +12,7 @@ static void assert_wrong_usage(Outcome outcome, const char *part) {
 Test(usage, answers_help_and_version) {
     assert_contains(RUN_OK("bakeprop", "--help").out, "train NET.nn DATA -o MODEL");
     assert_contains(RUN_OK("bakeprop", "help", "predict").out, "--probabilities");
-    assert_contains(RUN_OK("bakeprop", "--version").out, "bakeprop 0.2.3\n");
+    assert_contains(RUN_OK("bakeprop", "--version").out, "bakeprop 0.2.4\n");
     const char *help = RUN_OK("bakeprop", "train", "-h").out;
     cr_assert(strstr(help, "--resume") && !strstr(help, "--keep"));
 }

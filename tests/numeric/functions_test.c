@@ -10,8 +10,9 @@ static void check_errors(int isa, const char *macro, int lanes) {
     static const struct {
         const char *name;
         double bound;
-    } stated[] = {{"exp", 3e-7}, {"log", 3e-7}, {"log1p", 4e-7},   {"tanh", 5e-7}, {"erf", 6e-7},
-                  {"sin", 3e-7}, {"cos", 3e-7}, {"sigmoid", 4e-7}, {"power", 4e-7}};
+    } stated[] = {{"exp", 3e-7},      {"log", 3e-7},  {"log1p", 4e-7}, {"tanh", 5e-7},
+                  {"erf", 6e-7},      {"sin", 3e-7},  {"cos", 3e-7},   {"sigmoid", 4e-7},
+                  {"softplus", 4e-7}, {"power", 4e-7}};
     Toolchain chain = choose_toolchain(isa, 0);
     build_driver(&chain,
                  (const char *[]){macro, (SOURCE_DIR "/tests/numeric/driver/functions.c"), nullptr},

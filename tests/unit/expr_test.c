@@ -29,6 +29,12 @@ Test(expr, formulas_are_simplified_as_they_are_built) {
     assert_reads(expr_if(&pool, is_less, Y, X), "if(x < y, y, x)");
 }
 
+Test(expr, a_softplus_is_found_and_cannot_overflow) {
+    const Expr *softplus = APPLY(OP_LOG1P, APPLY(OP_EXP, X));
+    assert_reads(expr_derivative(&pool, softplus, X), "sigmoid(x)");
+    cr_assert(eq(dbl, expr_evaluate(&pool, softplus, &(double){1000}), 1000));
+}
+
 Test(expr, slopes_speak_of_the_output) {
     const Expr *outputs[] = {
         APPLY(OP_TANH, X), APPLY(OP_MAX, X, NUMBER(0)),

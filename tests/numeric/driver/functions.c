@@ -4,9 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FUNCTIONS(X) X(exp) X(log) X(log1p) X(tanh) X(erf) X(sin) X(cos) X(sigmoid) X(power)
+#define FUNCTIONS(X)                                                                               \
+    X(exp) X(log) X(log1p) X(tanh) X(erf) X(sin) X(cos) X(sigmoid) X(softplus) X(power)
 
 static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
+
+static double softplus(double x) { return x > 40 ? x : log1p(exp(x)); }
 
 static double power(double x) { return pow(x, 1.5f); }
 static vec vec_power(vec x) { return vec_pow(x, vec_splat(1.5f)); }
