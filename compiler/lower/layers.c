@@ -197,17 +197,6 @@ static Tensor *(*const lowerings[])(Builder *b, const Site *site) = {
     [LAYER_ADD] = lower_add,
 };
 
-// `gain` gathers the factors on a value that is kept.
-static const Expr *drop(Builder *b, const Expr *value, const Tensor *like, int layer,
-                        double *gain) {
-    double probability = b->graph->network->layers[layer].probability;
-    if (!b->training || probability == 0)
-        return value;
-    *gain /= 1 - probability;
-    return APPLY(OP_IF_LESS, random_draw(b, like, layer), NUMBER(probability), NUMBER(0),
-                 MULTIPLY(NUMBER(1 / (1 - probability)), value));
-}
-
 static void append_softmax(Builder *b, Forward *forward) {
     const Expr *z = value_of(b, forward->logits);
     forward->largest = assign_largest(b, new_per_row(b, "highest"), z);
@@ -263,25 +252,33 @@ static bool pools_first(Builder *b, int index) {
            !b->graph->quantisation.first_parameter;
 }
 
-// One formula for an activation and its dropout leaves one slope to remember, not two. Moves
-// `index` past the layers that it has covered.
-static Tensor *activate(Builder *b, Tensor *sums, int *index, bool is_pooled) {
-    const Network *network = b->graph->network;
+// One formula for an activation and its dropout leaves one slope to remember, not two.
+static bool dropout_joins(const Network *network, int index) {
+    return index + 1 < network->layer_count && network->layers[index + 1].kind == LAYER_DROPOUT &&
+           !is_addend(network, index);
+}
+
+// Applies the first layer's activation, and the masks of any dropout up to the last.
+static Tensor *activate(Builder *b, Tensor *sums, int first, int last) {
+    const Layer *layers = b->graph->network->layers;
     const Expr *z = value_of(b, sums);
-    const Expr *activated = call(b, network->layers[*index].activation.formula, z, nullptr);
-    double gain = 1;
-    const Expr *y = drop(b, activated, sums, *index, &gain);
-    *index += is_pooled;
-    if (*index + 1 < network->layer_count && network->layers[*index + 1].kind == LAYER_DROPOUT &&
-        !is_addend(network, *index))
-        y = drop(b, y, sums, ++*index, &gain);
+    const Expr *activated = call(b, layers[first].activation.formula, z, nullptr), *y = activated;
+    const Expr *gain = NUMBER(1);
+    for (int i = first; i <= last && b->training; i++) {
+        double probability = layers[i].probability;
+        if (probability == 0)
+            continue;
+        const Expr *factor = NUMBER(1 / (1 - probability));
+        y = APPLY(OP_IF_LESS, random_draw(b, sums, i), NUMBER(probability), NUMBER(0),
+                  MULTIPLY(factor, y));
+        gain = MULTIPLY(factor, gain);
+    }
     if (y == z)
         return sums;
     Tensor *output = assign(b, new_like(b, "output", sums), y);
-    // A rectifier needs none: its output is 0 wherever its slope is.
+    // After relu the output shows what was dropped, so no slope need be stored.
     if (activated == APPLY(OP_MAX, z, NUMBER(0)))
-        last_step(b)->slope =
-            APPLY(OP_IF_LESS, NUMBER(0), value_of(b, output), NUMBER(gain), NUMBER(0));
+        last_step(b)->slope = APPLY(OP_IF_LESS, NUMBER(0), value_of(b, output), gain, NUMBER(0));
     return output;
 }
 
@@ -306,8 +303,12 @@ Forward append_forward(Builder *b) {
             append_softmax(b, &forward);
             break;
         }
-        forward.outputs = activate(b, forward.logits, &i, site.pool);
-        outputs[i] = forward.outputs;
+        int first = i;
+        if (site.pool)
+            i++; // it has been applied
+        if (dropout_joins(network, i))
+            i++;
+        forward.outputs = outputs[i] = activate(b, forward.logits, first, i);
     }
     return forward;
 }

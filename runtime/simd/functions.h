@@ -70,13 +70,13 @@ INLINE vec vec_log1p(vec x) {
 // e^-|x|. It cannot overflow, and a softplus shares it with its slope.
 INLINE vec vec_decay(vec x) { return vec_exp(bits_as_vec(bits_of(x) | 0x80000000u)); }
 
-// Relative error 4e-7. Results below 2e-38 are 0.
+// Relative error 4e-7. Results below 2e-38 may be 0.
 INLINE vec vec_sigmoid(vec x) {
     vec one = vec_splat(1.0f), decay = vec_decay(x);
     return vec_div(vec_if_less(x, vec_splat(0.0f), decay, one), vec_add(one, decay));
 }
 
-// Relative error 4e-7. Results below 2e-38 are 0.
+// Relative error 4e-7. Results below 2e-38 may be 0.
 INLINE vec vec_softplus(vec x) {
     static const float tail[] = {0.00536481664f, -0.0300657637f, 0.0792044923f, -0.137537986f,
                                  0.191536531f,   -0.248571634f,  0.33321324f,   -0.499996483f};
