@@ -1,30 +1,26 @@
 // The array on the stack that holds a product's slab.
 #include "compiler/emit/tile.h"
 
-static Axis summed_axis(const Body *body) {
-    return body->kernel->nest.loops[body->kernel->nest.result_loops];
-}
-
 void declare_slab(Body *body) {
-    line(body->out, "float slab[%ld] ALIGNED;", slab_floats(body->plan->isa, body->kernel));
+    const Slab *slab = &body->kernel->slab;
+    line(body->out, "float slab[%d * %d] ALIGNED;", slab->rows, slab->columns);
     line(body->out, "bool filled = false;");
 }
 
 const char *slab_element_text(Body *body, const Point *point) {
     const Nest *nest = &body->kernel->nest;
-    Axis summed = summed_axis(body);
-    long columns = slab_columns(body->plan->isa, body->kernel);
-    const char *row =
-        FORMAT(body->out, summed == nest->block_axis ? "(%c - block)" : "%c", axis_letter(summed));
+    const Slab *slab = &body->kernel->slab;
+    const char *row = FORMAT(body->out, slab->summed == nest->block_axis ? "(%c - block)" : "%c",
+                             axis_letter(slab->summed));
+    int shift = slab->columns * point->shifts[slab->summed] + point->shifts[nest->lane];
     return FORMAT(body->out, "slab[%s]",
-                  plus_constant(body, term_text(body, columns, row),
-                                columns * point->shifts[summed] + point->shifts[nest->lane]));
+                  plus_constant(body, term_text(body, slab->columns, row), shift));
 }
 
 // Which tile comes first depends on the member's share.
 void fill_slab_once(Body *body, int vectors) {
     const Kernel *product = body->kernel, filler = slab_filler(product);
-    Axis summed = summed_axis(body), lane = product->nest.lane;
+    Axis summed = product->slab.summed, lane = product->nest.lane;
     char name = axis_letter(summed);
     line(body->out, "for (long %c = %s; !filled && %c < %s; %c++) {", name,
          loop_start(body, summed), name,

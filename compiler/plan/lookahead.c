@@ -88,7 +88,7 @@ void schedule_weight_fetches(const Plan *plan, Routine *routine) {
             continue;
         const Step *last = kernel->stages[kernel->stage_count - 1].step;
         const Tensor *weights = last->result.tensor;
-        if (last->kind != STEP_UPDATE || !outgrows_second_cache(isa, weights))
+        if (last->kind != STEP_UPDATE || !crowds_second_cache(isa, weights))
             continue;
         const Nest *nest = &kernel->nest;
         // A walk down one panel is a stream that the hardware does see coming.

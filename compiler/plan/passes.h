@@ -38,8 +38,8 @@ void cut_tails(Arena *arena, const Plan *plan, const Plan *model);
 // Decides which products fetch their weights ahead.
 void schedule_streams(const Plan *plan, Routine *routine);
 
-// With their moments, and beside all else that a step touches.
-static inline bool outgrows_second_cache(const Isa *isa, const Tensor *weights) {
+// With their moments they take half of it, so the rest of a step pushes them out.
+static inline bool crowds_second_cache(const Isa *isa, const Tensor *weights) {
     return tensor_size(weights) * (1 + weights->moments) * sizeof(float) >= isa->l2_bytes / 2.0;
 }
 // Picks among each shared kernel's divisible axes.

@@ -93,10 +93,12 @@ typedef struct {
     long row, lead;        // floats: from one turn of the sum to the next, and to what is fetched
 } Stream;
 
-// What all the tiles of one loop read of an operand, kept in an array on the stack.
+// What all the tiles of one loop read of an operand: their columns of one block of the sum. The
+// first of them puts it in an array on the stack.
 typedef struct {
     const Access *operand; // or null
-    Axis loop;
+    Axis loop, summed;
+    int rows, columns;
     Stage *packing; // makes the operand, which then has no buffer; null if the slab is a copy
 } Slab;
 
@@ -160,20 +162,6 @@ Plan *plan_graph(Arena *arena, const Graph *graph, PlanRequest request);
 // The kernel's first step, or null in a transposition.
 static inline const Step *kernel_head(const Kernel *kernel) {
     return kernel->stage_count ? kernel->stages[0].step : nullptr;
-}
-
-static inline int slab_columns(const Isa *isa, const Kernel *kernel) {
-    return kernel->nest.splits[kernel->nest.lane].size * isa->lanes;
-}
-
-static inline int slab_rows(const Kernel *kernel) {
-    const Step *head = kernel_head(kernel);
-    return nest_blocks_a_sum(&kernel->nest, head) ? kernel->nest.block
-                                                  : head->extents[first_axis(head->reduced)];
-}
-
-static inline long slab_floats(const Isa *isa, const Kernel *kernel) {
-    return (long)slab_rows(kernel) * slab_columns(isa, kernel);
 }
 
 // The kernel as it is while it fills its slab: it reads buffers, and any packing is its one stage.

@@ -1,31 +1,39 @@
-// A slab is the part of an operand that all the tiles of a product's inner loop read: one tile's
-// columns of one block of the sum. It may be worth an array of its own, which the first tile fills.
+// Which products keep a slab in an array of its own.
 #include "compiler/plan/passes.h"
 
-constexpr int PAGES_AT_HAND_BYTES = 64 * 4096; // whose addresses a core keeps translated
+constexpr int PAGE_BYTES = 4096;
+constexpr int TRANSLATED_PAGES = 64; // whose addresses a core keeps at hand
 constexpr int FEWEST_TILES_TO_COPY = 16;
-constexpr int FAR_OPERAND = 4; // second caches. Half as many tiles repay a copy from that far
+constexpr int FAR_OPERAND_CACHES = 4; // an operand this many times the second cache is slow to read
 
-// The loop that passes over a slab, or NO_AXIS if there is none or the nearest cache is too small.
-static Axis passing_loop(const Isa *isa, const Kernel *kernel) {
-    const Nest *nest = &kernel->nest;
-    const Step *head = kernel_head(kernel);
-    bool is_matrix_product = head && head->weighs && head->operand_count == 2 && !nest->skipped &&
-                             nest->result_loops == 2 && nest->loop_count == 3 &&
-                             has_axis(access_axes(&head->result), nest->lane);
-    if (!is_matrix_product || slab_floats(isa, kernel) * sizeof(float) > (size_t)isa->l1_bytes)
-        return NO_AXIS;
+// The inner of a product's two loops, if all its tiles have the same lanes; or else NO_AXIS.
+static Axis loop_within_strip(const Nest *nest) {
     if (nest->loops[0] == nest->lane)
         return nest->loops[1];
-    bool is_one_strip = split_tiles(nest->splits[nest->lane]) == 1 && nest->block_level == 0;
-    return is_one_strip ? nest->loops[0] : NO_AXIS;
+    bool is_one_strip = nest->loops[1] == nest->lane && split_tiles(nest->splits[nest->lane]) == 1;
+    return is_one_strip && nest->block_level == 0 ? nest->loops[0] : NO_AXIS;
 }
 
-static const Access *operand_in_lanes(const Graph *graph, const Kernel *kernel) {
+// Its operand is null unless the kernel is a matrix product with a slab that the nearest cache
+// holds.
+static Slab find_slab(const Plan *plan, const Kernel *kernel) {
+    const Nest *nest = &kernel->nest;
     const Step *head = kernel_head(kernel);
-    const Access *first = operand_access(graph, head->operands[0]);
-    return access_dim(first, kernel->nest.lane) >= 0 ? first
-                                                     : operand_access(graph, head->operands[1]);
+    if (!head || !head->weighs || nest->skipped || nest->result_loops != 2 ||
+        nest->loop_count != 3 || loop_within_strip(nest) == NO_AXIS)
+        return (Slab){};
+    Slab slab = {.loop = loop_within_strip(nest), .summed = nest->loops[2]};
+    slab.rows = slab.summed == nest->block_axis ? nest->block : head->extents[slab.summed];
+    slab.columns = nest->splits[nest->lane].size * plan->isa->lanes;
+    if ((double)slab.rows * slab.columns * sizeof(float) > plan->isa->l1_bytes)
+        return (Slab){};
+    for (int i = 0; i < head->operand_count; i++) {
+        const Access *read = operand_access(plan->graph, head->operands[i]);
+        if (read && access_axes(read) == (1u << nest->lane | 1u << slab.summed) &&
+            access_dim(read, slab.summed) >= 0)
+            slab.operand = read;
+    }
+    return slab;
 }
 
 static bool packs_large_weights(const Plan *plan, const Kernel *kernel) {
@@ -33,18 +41,21 @@ static bool packs_large_weights(const Plan *plan, const Kernel *kernel) {
     if (kernel->stage_count > 1 || !step_packs_halves(step))
         return false;
     const Tensor *source = operand_access(plan->graph, step->operands[0])->tensor;
-    return source->persistent && outgrows_second_cache(plan->isa, source);
+    return source->persistent && crowds_second_cache(plan->isa, source);
 }
 
-// Returns whether the product that reads these halves now packs them.
+// Returns whether the product that reads these halves now packs them. There is always just one.
 static bool hand_over(const Plan *plan, Kernel *packer) {
+    const Tensor *halves = kernel_head(packer)->result.tensor;
     Kernel *product = packer + 1;
-    while (!step_reads(plan->graph, kernel_head(product), kernel_head(packer)->result.tensor))
+    while (!step_reads(plan->graph, kernel_head(product), halves))
         product++;
-    if (product->nest.lane != packer->nest.lane || passing_loop(plan->isa, product) != AXIS_R ||
-        product->nest.block_axis == AXIS_R)
+    Slab slab = find_slab(plan, product);
+    if (!slab.operand || slab.operand->tensor != halves ||
+        product->nest.lane != packer->nest.lane || slab.loop == product->nest.block_axis)
         return false;
-    product->slab = (Slab){operand_in_lanes(plan->graph, product), AXIS_R, packer->stages};
+    slab.packing = packer->stages;
+    product->slab = slab;
     product->cycles += packer->cycles;
     return true;
 }
@@ -58,30 +69,28 @@ void pack_into_slabs(const Plan *plan, Routine *routine) {
     routine->kernel_count = (int)(kept - routine->kernels);
 }
 
-// Whether each turn of the sum takes one line from a page whose address must be translated anew.
-static bool is_scattered(const Isa *isa, const Kernel *kernel, const Access *read) {
-    const Buffer *buffer = kernel_buffer(kernel, kernel->stages, read);
-    long stride = buffer->strides[access_dim(read, first_axis(kernel_head(kernel)->reduced))];
-    return slab_columns(isa, kernel) == LINE_FLOATS &&
-           stride * slab_rows(kernel) * sizeof(float) > PAGES_AT_HAND_BYTES;
+// Its rows are single lines, on so many pages that every tile would translate their addresses anew.
+static bool is_scattered(const Kernel *kernel, Slab slab) {
+    const Buffer *buffer = kernel_buffer(kernel, kernel->stages, slab.operand);
+    long stride = buffer->strides[access_dim(slab.operand, slab.summed)];
+    return slab.columns == LINE_FLOATS &&
+           stride * slab.rows * sizeof(float) / PAGE_BYTES > TRANSLATED_PAGES;
 }
 
+// A copy also asks for far rows all at once, so fewer tiles repay it.
 static bool repays_copy(const Isa *isa, const Nest *nest, Slab slab) {
     Split split = nest->splits[slab.loop];
     int tiles = slab.loop == nest->block_axis ? nest->block / split.size : split_tiles(split);
     bool is_far =
-        tensor_size(slab.operand->tensor) * sizeof(float) > (double)FAR_OPERAND * isa->l2_bytes;
+        tensor_size(slab.operand->tensor) * sizeof(float) / isa->l2_bytes > FAR_OPERAND_CACHES;
     return tiles >= FEWEST_TILES_TO_COPY / (is_far ? 2 : 1);
 }
 
 void copy_into_slabs(const Plan *plan, Routine *routine) {
     for (int k = 0; k < routine->kernel_count; k++) {
         Kernel *kernel = &routine->kernels[k];
-        Axis loop = passing_loop(plan->isa, kernel);
-        if (loop == NO_AXIS || kernel->slab.operand)
-            continue;
-        Slab slab = {operand_in_lanes(plan->graph, kernel), loop, nullptr};
-        if (is_scattered(plan->isa, kernel, slab.operand) &&
+        Slab slab = find_slab(plan, kernel);
+        if (slab.operand && !kernel->slab.packing && is_scattered(kernel, slab) &&
             repays_copy(plan->isa, &kernel->nest, slab))
             kernel->slab = slab;
     }

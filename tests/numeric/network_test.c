@@ -96,6 +96,14 @@ static const RefNetwork large_networks[] = {
     {{100, 0, 0},
      .layers = {DENSE(700, "tanh"), DENSE(200, "tanh"), DENSE(3, nullptr)},
      "mse", REF_ADAM, .batch = 100},
+    // With one channel on a side, these have a matrix product's loops, but each place has its own rows.
+    {{4, 0, 300},
+     .layers = {CONV(64, 3, 1, 0, "tanh"), CONV(1, 1, 1, 0, nullptr), DENSE(1, nullptr)},
+     "mse", REF_SGD, .batch = 16},
+    {{2, 0, 300},
+     .layers = {CONV(1, 3, 1, 0, nullptr), CONV(16, 1, 1, 0, "tanh"), CONV(4, 3, 1, 0, nullptr),
+                DENSE(1, nullptr)},
+     "mse", REF_SGD, .batch = 16},
 };
 
 static const RefNetwork bf16_networks[] = {
