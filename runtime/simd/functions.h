@@ -21,12 +21,14 @@ INLINE vec vec_polynomial(vec x, const float *coefficients, int degree) {
     return sum;
 }
 
-// Relative error 3e-7. Results below 2e-38 are 0.
-INLINE vec vec_exp(vec x) {
+#define LEAST_EXPONENT (-87.5f)
+#define GREATEST_EXPONENT 89.0f
+
+// For an x between those.
+INLINE vec vec_exp_unclamped(vec x) {
     // Twice e^r, times 2^(n - 1): so both 0 and infinity come out without a special case.
     static const float twice_exp[] = {0.0165805672f, 0.0837961946f, 0.333352752f,
                                       0.999982966f,  1.99999941f,   2.0f};
-    x = vec_clamp(x, -87.5f, 89.0f);
     vec rounded = vec_fma(x, vec_splat(1.44269504f), vec_splat(ROUNDER));
     vec n = vec_unround(rounded);
     // Only the first 16 bits of log 2 come off r, which is exact. The scale makes up for the rest.
@@ -34,6 +36,11 @@ INLINE vec vec_exp(vec x) {
         scale = bits_as_vec((bits_of(rounded) + 126u) << 23);
     scale = vec_mul(scale, vec_fma(n, vec_splat(-1.42860677e-6f), vec_splat(1.0f)));
     return vec_mul(vec_polynomial(r, twice_exp, 5), scale);
+}
+
+// Relative error 3e-7. Results below 2e-38 are 0.
+INLINE vec vec_exp(vec x) {
+    return vec_exp_unclamped(vec_clamp(x, LEAST_EXPONENT, GREATEST_EXPONENT));
 }
 
 // For a positive, finite and normal x, whose exponent's bits hold `bias` more than its power of 2.
@@ -68,7 +75,10 @@ INLINE vec vec_log1p(vec x) {
 }
 
 // e^-|x|. It cannot overflow, and a softplus shares it with its slope.
-INLINE vec vec_decay(vec x) { return vec_exp(bits_as_vec(bits_of(x) | 0x80000000u)); }
+INLINE vec vec_decay(vec x) {
+    vec negative = bits_as_vec(bits_of(x) | 0x80000000u);
+    return vec_exp_unclamped(vec_max(negative, vec_splat(LEAST_EXPONENT)));
+}
 
 // Relative error 4e-7. Results below 2e-38 may be 0.
 INLINE vec vec_sigmoid(vec x) {
