@@ -74,7 +74,8 @@ INLINE vec vec_log1p(vec x) {
     return vec_if_less(vec_abs(x), one, vec_add(y, vec_div(lost_in_the_sum, sum)), y);
 }
 
-// e^-|x|. It cannot overflow, and a softplus shares it with its slope.
+// e^-|x|, which a softplus shares with its slope. It is never subnormal, which would slow a product
+// down, nor infinite, which -ffast-math cannot divide by.
 INLINE vec vec_decay(vec x) {
     vec negative = bits_as_vec(bits_of(x) | 0x80000000u);
     return vec_exp_unclamped(vec_max(negative, vec_splat(LEAST_EXPONENT)));

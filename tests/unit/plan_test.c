@@ -93,7 +93,7 @@ Test(plan, frozen_layers_get_no_gradient) {
     cr_assert(maker_of(plan, "layer1_output_slope") == nullptr);
 }
 
-Test(plan, dropout_keeps_a_slope_unless_it_follows_a_rectifier) {
+Test(plan, dropout_keeps_a_slope_unless_it_follows_relu) {
     const char *after_tanh = "input 9\ndense 40 tanh\ndropout 0.2\ndense 5\n";
     const char *after_relu = "input 9\ndense 40 relu\ndropout 0.2\ndense 5\n";
     cr_assert(maker_of(plan_of(after_tanh, ISA_AVX2), "layer1_output_slope") != nullptr);
