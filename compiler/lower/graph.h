@@ -174,6 +174,9 @@ int access_dim(const Access *access, Axis axis);
 // The tensor that an operand reads, or null.
 const Access *operand_access(const Graph *graph, int operand);
 double tensor_size(const Tensor *tensor);
+static inline double size_with_moments(const Tensor *tensor) {
+    return tensor_size(tensor) * (1 + tensor->moments);
+}
 
 const char *step_text(const Graph *graph, const Step *step);
 void dump_steps(const Graph *graph, FILE *out);

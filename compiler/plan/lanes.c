@@ -319,7 +319,7 @@ static double resident_bytes(Arena *arena, const Graph *graph, const Program *pr
             if (!read || counted[read->tensor->id] || !(step->reduced || read->tensor->persistent))
                 continue;
             counted[read->tensor->id] = true;
-            floats += tensor_size(read->tensor) * (1 + read->tensor->moments);
+            floats += size_with_moments(read->tensor);
         }
     }
     return floats * sizeof(float);

@@ -94,8 +94,8 @@ void schedule_weight_fetches(const Plan *plan, Routine *routine) {
         // A walk down one panel is a stream that the hardware does see coming.
         if (plan->persistent[weights->id]->panels.width && nest->loops[0] == nest->lane)
             continue;
-        double floats = tensor_size(weights) * (1 + weights->moments);
-        double lines = floats / LINE_FLOATS / (double)kernel_turns(kernel, nest->result_loops);
+        double lines = size_with_moments(weights) / LINE_FLOATS /
+                       (double)kernel_turns(kernel, nest->result_loops);
         double turns = step_points(head) / tensor_size(weights) / nest->ways;
         if (nest_blocks_a_sum(nest, head))
             turns *= (double)nest->block / head->extents[nest->block_axis];

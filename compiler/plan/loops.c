@@ -112,9 +112,8 @@ static bool outruns_prefetcher(const Demand *demand, const Nest *nest) {
     const Step *step = demand->job->step;
     int spans[AXES];
     for (Axis axis = 0; axis < AXES; axis++)
-        spans[axis] = !has_axis(step->reduced, axis) ? tile_elements(demand->job, nest, axis)
-                      : axis == nest->block_axis     ? nest->block
-                                                     : step->extents[axis];
+        spans[axis] = has_axis(step->reduced, axis) ? nest_span(nest, step, axis)
+                                                    : tile_elements(demand->job, nest, axis);
     for (int i = 1; i < demand->count; i++) {
         Footprint print = footprint(demand, i, spans);
         const Tensor *tensor = demand->accesses[i]->tensor;

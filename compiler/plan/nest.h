@@ -5,8 +5,9 @@
 #include "compiler/lower/graph.h"
 #include "compiler/plan/isa.h"
 
-constexpr int LINE_FLOATS = 16; // in a cache line
-constexpr int MASK_BITS = 64;   // how many values are searched for zeros at once
+constexpr int LINE_FLOATS = 16;   // in a cache line
+constexpr int PAGE_FLOATS = 1024; // in a page of memory
+constexpr int MASK_BITS = 64;     // how many values are searched for zeros at once
 
 constexpr int MOST_SCATTERED_FLOATS = 64 << 10; // of inputs that a sum over rows reads in place
 
@@ -65,6 +66,11 @@ static inline Split split_whole(int units, int size) {
 }
 static inline bool nest_blocks_a_sum(const Nest *nest, const Step *step) {
     return has_axis(step->reduced, nest->block_axis);
+}
+
+// How much of an axis one block covers: all of it, unless it is the blocked one.
+static inline int nest_span(const Nest *nest, const Step *step, Axis axis) {
+    return axis == nest->block_axis ? nest->block : step->extents[axis];
 }
 
 // Then each tile takes one mask's worth of the sum, and the next tile is the next row's.

@@ -40,7 +40,7 @@ void schedule_streams(const Plan *plan, Routine *routine);
 
 // With their moments they take half of it, so the rest of a step pushes them out.
 static inline bool crowds_second_cache(const Isa *isa, const Tensor *weights) {
-    return tensor_size(weights) * (1 + weights->moments) * sizeof(float) >= isa->l2_bytes / 2.0;
+    return size_with_moments(weights) * sizeof(float) >= isa->l2_bytes / 2.0;
 }
 // Picks among each shared kernel's divisible axes.
 void choose_owners(Arena *arena, const Plan *plan, Routine *routine);

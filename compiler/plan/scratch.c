@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-constexpr int PAGE_FLOATS = 1024;
-
 void place_scratch(Arena *arena, const Plan *plan, Routine *routine) {
     // Tensors of equal size would otherwise meet at equal addresses modulo the page size.
     long stagger = plan->isa->lanes > 1 ? 3 * LINE_FLOATS : 0;

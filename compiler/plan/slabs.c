@@ -1,7 +1,6 @@
 // Which products keep a slab in an array of its own.
 #include "compiler/plan/passes.h"
 
-constexpr int PAGE_BYTES = 4096;
 constexpr int TRANSLATED_PAGES = 64; // whose addresses a core keeps at hand
 constexpr int FEWEST_TILES_TO_COPY = 16;
 constexpr int FAR_OPERAND_CACHES = 4; // an operand this many times the second cache is slow to read
@@ -23,7 +22,7 @@ static Slab find_slab(const Plan *plan, const Kernel *kernel) {
         nest->loop_count != 3 || loop_within_strip(nest) == NO_AXIS)
         return (Slab){};
     Slab slab = {.loop = loop_within_strip(nest), .summed = nest->loops[2]};
-    slab.rows = slab.summed == nest->block_axis ? nest->block : head->extents[slab.summed];
+    slab.rows = nest_span(nest, head, slab.summed);
     slab.columns = nest->splits[nest->lane].size * plan->isa->lanes;
     if ((double)slab.rows * slab.columns * sizeof(float) > plan->isa->l1_bytes)
         return (Slab){};
@@ -73,8 +72,7 @@ void pack_into_slabs(const Plan *plan, Routine *routine) {
 static bool is_scattered(const Kernel *kernel, Slab slab) {
     const Buffer *buffer = kernel_buffer(kernel, kernel->stages, slab.operand);
     long stride = buffer->strides[access_dim(slab.operand, slab.summed)];
-    return slab.columns == LINE_FLOATS &&
-           stride * slab.rows * sizeof(float) / PAGE_BYTES > TRANSLATED_PAGES;
+    return slab.columns == LINE_FLOATS && stride * slab.rows / PAGE_FLOATS > TRANSLATED_PAGES;
 }
 
 // A copy also asks for far rows all at once, so fewer tiles repay it.
